@@ -1,0 +1,1 @@
+"""What a run of glyphsort leaves behind."""

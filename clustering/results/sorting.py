@@ -1,0 +1,23 @@
+"""Glyphs in named clusters: what every result file is written from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.glyphs import Glyphs
+
+
+class Cluster(NamedTuple):
+    name: str
+    members: np.ndarray  # glyph indices, from most to least typical; the first is the prototype
+
+
+@dataclass(frozen=True)
+class Sorting:
+    glyphs: Glyphs
+    clusters: Sequence[Cluster]  # largest first
+    summary: Sequence[str]  # lines for the reader: the method, and the scores if there are labels
+    labels: Sequence[str | None] | None = None  # the user's label for each glyph that has one
+    skipped: Sequence[str] = ()  # a line for each unreadable file

@@ -1,0 +1,33 @@
+"""The merge tree that every method builds, and its cut."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# Heights this close, relatively, are equal: they differ only by the order of a float64 sum.
+TIE = 1e-11
+
+
+class MergeTree(NamedTuple):
+    """Merge k joins the clusters that hold glyphs `left[k]` and `right[k]`, at `heights[k]`.
+
+    Merges come in any order. A complete tree has `size - 1` of them.
+    """
+
+    size: int
+    left: np.ndarray
+    right: np.ndarray
+    heights: np.ndarray
+
+    def cut(self, eps: float) -> np.ndarray:
+        """Each glyph's cluster after every merge of height <= eps, numbered by first member."""
+        made = self.heights <= eps * (1 + TIE)
+        left, right = self.left[made], self.right[made]
+        root = np.arange(self.size)
+        while len(left):
+            np.minimum.at(root, np.maximum(left, right), np.minimum(left, right))
+            while not np.array_equal(root, above := root[root]):
+                root = above
+            apart = root[left] != root[right]
+            left, right = root[left[apart]], root[right[apart]]
+        return np.unique(root, return_inverse=True)[1]
