@@ -1,0 +1,106 @@
+"""Which image files an input stands for."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from clustering.errors import InputError
+from clustering.files.images import SUFFIXES
+from clustering.files.text import read_text
+
+MAX_GLYPHS = 500_000
+NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is passed over
+
+# Paths are plain strings here: pathlib would cost a third as much as decoding the images.
+# ruff: noqa: PTH
+
+
+def find_images(source: Path) -> tuple[str, list[str]]:
+    """A folder, and the sorted paths below it of the images in a folder, a list or one file."""
+    if source.is_dir():
+        found = _walk(os.path.abspath(source))
+    elif source.suffix.lower() == ".box":
+        found = _pages_named(source.with_suffix(""), source)
+    elif not source.exists():
+        found = _pages_named(source, source)
+    elif _is_image(source.name):
+        found = iter([os.path.abspath(source)])
+    else:
+        found = _listed(source)
+    paths = list(islice(found, MAX_GLYPHS + 1))
+    check_count(len(paths), source)
+    if not paths:
+        raise InputError(f"{source}: holds no images")
+    if source.is_dir():
+        root = os.path.abspath(source)
+    else:
+        root = os.path.commonpath(list({os.path.dirname(path) for path in paths}))
+    start = len(os.path.join(root, ""))
+    return root, sorted({path[start:].replace(os.sep, "/") for path in paths})
+
+
+def box_file_of(image: str) -> Path | None:
+    stem = os.path.splitext(image)[0]
+    return next((Path(stem + end) for end in (".box", ".BOX") if os.path.isfile(stem + end)), None)
+
+
+def check_count(count: int, source: Path) -> None:
+    if count > MAX_GLYPHS:
+        raise InputError(f"{source}: over the limit of {MAX_GLYPHS:,} glyphs; split it")
+
+
+def _is_image(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in SUFFIXES
+
+
+def _walk(root: str) -> Iterator[str]:
+    def stop(error: OSError) -> None:
+        raise error
+
+    seen = set()  # links may lead in a circle
+    for folder, subfolders, files in os.walk(root, onerror=stop, followlinks=True):
+        real = os.path.realpath(folder)
+        if real in seen or (NOT_GLYPHS in files and folder != root):
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        for name in files:
+            if _is_image(name) and not name.startswith("."):
+                yield os.path.join(folder, name)
+
+
+def _pages_named(stem: Path, source: Path) -> Iterator[str]:
+    """The page image that belongs to a box file, given the name that the two share."""
+    if not box_file_of(f"{stem}.box"):
+        raise InputError(f"{source}: no such file or folder")
+    pages = [
+        path for path in stem.parent.iterdir() if path.stem == stem.name and _is_image(path.name)
+    ]
+    if len(pages) != 1:
+        raise InputError(f"{source}: needs one page image of the same name, found {len(pages)}")
+    yield os.path.abspath(pages[0])
+
+
+def _listed(listing: Path) -> Iterator[str]:
+    bases = list(dict.fromkeys([os.path.realpath(listing.parent), os.getcwd()]))
+    started = False
+    for line, text in enumerate(read_text(listing).split("\n"), 1):
+        entry = text.strip()
+        if len(entry) > 1 and entry[0] == entry[-1] and entry[0] in "\"'":
+            entry = entry[1:-1]
+        if not entry:
+            continue
+        spellings = dict.fromkeys([entry, os.path.expanduser(entry.replace("\\", "/"))])
+        places = [os.path.normpath(os.path.join(base, way)) for base in bases for way in spellings]
+        existing = [place for place in places if os.path.isfile(place)]
+        if len(existing) > 1 and not os.path.samefile(existing[0], existing[-1]):
+            raise InputError(
+                f"{listing}, line {line}: {entry} is both beside the list and in the current "
+                "folder; run from the folder of the list, or give full paths"
+            )
+        is_title = not (started or existing or any(end in entry.lower() for end in SUFFIXES))
+        if not is_title:
+            started = True
+            yield (existing or places)[0]
