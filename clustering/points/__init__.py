@@ -1,0 +1,1 @@
+"""K-means and centroid agglomerative clustering, for points of any dimension."""

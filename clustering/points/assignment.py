@@ -1,0 +1,88 @@
+"""Giving each point to its nearest centroid: the pass over the data that K-means repeats."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from clustering.jit import kernel
+from clustering.points.tiles import padded, squared_distances
+
+TILE_WIDTH = 256
+BLOCK_WORK = 2**23  # coordinates compared: enough to be worth a thread
+MAX_BLOCKS = 32
+UNWEIGHTED = np.empty(0)
+
+
+class Assignment(NamedTuple):
+    labels: np.ndarray
+    distances: np.ndarray  # squared
+    sums: np.ndarray  # of each cluster's weighted points
+    weights: np.ndarray  # of each cluster
+    error: float  # the weighted sum of `distances`
+
+
+def precision(points: np.ndarray) -> np.dtype:
+    return np.promote_types(points.dtype, np.float32)
+
+
+def assign(
+    points: np.ndarray, centroids: np.ndarray, weights: np.ndarray = UNWEIGHTED
+) -> Assignment:
+    """Assign points from `as_points`. Ties go to the first centroid.
+
+    Large inputs use NUMBA_NUM_THREADS threads; the result does not depend on their number.
+    """
+    size, k = len(points), len(centroids)
+    centres = padded(centroids, precision(points))
+    labels, distances = np.empty(size, np.int32), np.empty(size, centres.dtype)
+    blocks = min(1 + size * centres.size // BLOCK_WORK, MAX_BLOCKS)
+    totals = np.zeros((blocks, k, points.shape[1] + 2))
+
+    def run(block: int) -> None:
+        rows = slice(size * block // blocks, size * (block + 1) // blocks)
+        _assign(points[rows], weights[rows], centres, labels[rows], distances[rows], totals[block])
+
+    if blocks == 1:
+        run(0)
+    else:
+        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+            list(pool.map(run, range(blocks)))
+    total = totals.sum(axis=0)
+    return Assignment(labels, distances, total[:, :-2], total[:, -2], float(total[:, -1].sum()))
+
+
+@kernel
+def _assign(
+    points: np.ndarray,
+    weights: np.ndarray,
+    centres: np.ndarray,
+    labels: np.ndarray,
+    distances: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    size, dimensions = points.shape
+    tile = np.zeros((centres.shape[1], TILE_WIDTH), centres.dtype)
+    trial, least = np.empty(TILE_WIDTH, centres.dtype), np.empty(TILE_WIDTH, centres.dtype)
+    nearest = np.empty(TILE_WIDTH, np.int32)
+    for start in range(0, size, TILE_WIDTH):
+        rows = points[start : start + TILE_WIDTH]
+        for j in range(dimensions):
+            for i in range(len(rows)):
+                tile[j, i] = rows[i, j]
+        for i in range(TILE_WIDTH):
+            least[i], nearest[i] = np.inf, 0
+        for centre in range(len(centres)):
+            squared_distances(tile, centres, centre, trial)
+            for i in range(TILE_WIDTH):
+                nearest[i] = centre if trial[i] < least[i] else nearest[i]
+                least[i] = min(least[i], trial[i])
+        for i in range(len(rows)):
+            point, label = np.uint64(start + i), np.uint64(nearest[i])  # no check for negatives
+            weight = weights[point] if len(weights) else 1.0
+            labels[point], distances[point] = nearest[i], least[i]
+            for j in range(dimensions):
+                totals[label, j] += weight * rows[i, j]
+            totals[label, dimensions] += weight
+            totals[label, dimensions + 1] += weight * least[i]

@@ -1,0 +1,50 @@
+"""Lloyd's iterations from given centroids."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.points.assignment import Assignment, assign
+
+
+class Fit(NamedTuple):
+    centroids: np.ndarray
+    assignment: Assignment
+
+
+def lloyd(
+    points: np.ndarray,
+    weights: np.ndarray,
+    centroids: np.ndarray,
+    tolerance: float,
+    max_iterations: int,
+) -> Fit:
+    """Move centroids to their points' means until that gains at most `tolerance` of the error."""
+    for remaining in range(max_iterations, -1, -1):
+        centroids, found = _assign_to_all(points, weights, centroids)
+        if not remaining or not found.weights.all():  # if one is empty, the error is zero
+            break
+        means = found.sums / found.weights[:, None]
+        if found.weights @ np.square(means - centroids).sum(axis=1) <= tolerance * found.error:
+            break
+        centroids = means
+        del found  # frees 8 bytes a point before the next pass
+    return Fit(centroids, found)
+
+
+def _assign_to_all(points: np.ndarray, weights: np.ndarray, centroids: np.ndarray) -> Fit:
+    """Assign, and move centroids that get nothing to the points that are served worst.
+
+    This ends, because a centroid that lies on a point keeps it.
+    """
+    found = assign(points, centroids, weights)
+    while not found.weights.all() and found.error > 0:
+        centroids, distances = centroids.copy(), found.distances
+        for empty in np.flatnonzero(found.weights == 0):
+            farthest = distances.argmax()
+            if distances[farthest] == 0:
+                break
+            centroids[empty] = points[farthest]
+            np.minimum(distances, assign(points, centroids[[empty]]).distances, out=distances)
+        found = assign(points, centroids, weights)
+    return Fit(centroids, found)
