@@ -2,6 +2,7 @@
 
 const DROPPED = -1;
 const isGenerated = (name) => /^cluster-\d+(-new)*$/.test(name);
+const placeOf = ([[table, glyphs]]) => ({ glyph: glyphs[0], isRenaming: table === "label" });
 
 class Corrections {
   #result;
@@ -78,14 +79,14 @@ class Corrections {
     this.#commit([["cluster", glyphs, DROPPED]]);
   }
 
-  /** Undo and redo return the glyphs that changed, if there was anything to do. */
+  /** Undo and redo return where the change was, if there was anything to do. */
   undo() {
     if (!this.#done.length) return;
     const { edit, inverse } = this.#done.pop();
     this.#apply(inverse);
     this.#undone.push(edit);
     this.#regroup();
-    return edit[0][1];
+    return placeOf(edit);
   }
 
   redo() {
@@ -93,7 +94,7 @@ class Corrections {
     const edit = this.#undone.pop();
     this.#done.push({ edit, inverse: this.#apply(edit) });
     this.#regroup();
-    return edit[0][1];
+    return placeOf(edit);
   }
 
   csv() {

@@ -2,7 +2,8 @@
 
 const TILE = 46; // pixels, as in page.css
 const PICTURE = TILE - 4;
-const [HEAD, TAIL, UNFOLD] = [90, 90, 600]; // glyphs before a fold, after it, and added by opening it
+const [HEAD, TAIL] = innerWidth > 640 ? [50, 100] : [13, 35]; // glyphs before and after a fold
+const UNFOLD = 600; // glyphs added by opening a fold
 
 const $ = (selector, parent = document) => parent.querySelector(selector);
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -36,7 +37,9 @@ async function loadPictures() {
   }
   // One scale for all, so that o and O differ. Only the largest few are shrunk to fit.
   const sides = Uint32Array.from(widths, (width, glyph) => Math.max(width, heights[glyph]));
-  const commonScale = PICTURE / sides.toSorted()[Math.floor(0.95 * (sides.length - 1))];
+  const ascending = sides.toSorted();
+  const quantile = (share) => ascending[Math.floor(share * (sides.length - 1))];
+  const commonScale = PICTURE / Math.min(quantile(0.95), 4 * quantile(0.5));
 
   return (glyph) => {
     const [width, height] = stored(glyph);
@@ -71,7 +74,7 @@ const nearScreen = new IntersectionObserver((entries) => {
     if (!isIntersecting) target.section.empty();
     else if (!filled.has(target.section)) target.section.fill();
   }
-}, { root: document, rootMargin: "400px" });
+}, { root: $("main"), rootMargin: "400px" });
 
 class Section {
   glyphs = [];
@@ -123,6 +126,7 @@ class Section {
     this.fill();
     this.element.scrollIntoView({ block: "nearest" });
     $(".name", this.element).focus();
+    $(".name", this.element).select();
   }
 
   #fillHeader() {
@@ -278,11 +282,17 @@ function clearSelection() {
   $("#destination").value = "";
 }
 
-function cancel() {
+/** One step out: from a selection to its glyph, to the cluster's name, to the toolbar. */
+function stepOut() {
   const section = sectionOf(current);
+  const wasSelecting = selected.size > 0 || document.activeElement === $("#destination");
+  const glyph = current;
   clearSelection();
-  if (section?.isCluster) $(".name", section.element).focus({ preventScroll: true });
-  else document.activeElement.blur();
+  if (wasSelecting) {
+    document.activeElement.blur();
+    if (section) focusGlyph(glyph);
+  } else if (section?.isCluster) section.focus();
+  else $("#show").focus();
   renderSelection();
 }
 
@@ -326,7 +336,7 @@ function rename(input, everywhere = false) {
   corrections.rename(id, name, everywhere);
   const left = corrections.labelCounts.get(old);
   edited(`${verb} ${describe(glyphs)} as “${name}”.` + (left
-    ? ` “${old}” stays on ${count(left, "glyph")} elsewhere; Ctrl+Enter in place of Enter renames all.`
+    ? ` “${old}” stays on ${count(left, "glyph")} elsewhere. To rename all, undo and use Ctrl+Enter.`
     : ""));
 }
 
@@ -339,11 +349,13 @@ function editChosen(change, outcome) {
   const stays = (glyph) => glyph !== from && !selected.has(glyph);
   // Single glyphs are named one after another, so the walk goes on into their fold.
   const ahead = section?.id === "singles" ? section.glyphs : neighbours;
-  const next = ahead.slice(ahead.indexOf(from)).find(stays) ?? neighbours.findLast(stays);
+  const after = ahead.slice(ahead.indexOf(from)).find(stays);
+  const before = neighbours.findLast(stays);
   const following = shown[shown.indexOf(section) + 1];
   change(glyphs);
   clearSelection();
   edited(`${describe(glyphs)} ${outcome}.`);
+  const next = after ?? (section?.glyphs.includes(from) ? from : before);
   if (next !== undefined && section.element.isConnected) focusGlyph(next);
   else if (following?.element.isConnected) following.focus();
   else focusGlyph(next ?? from);
@@ -352,14 +364,13 @@ function editChosen(change, outcome) {
 const drop = () => editChosen((glyphs) => corrections.drop(glyphs), "dropped");
 
 function travel(direction, message) {
-  const glyphs = corrections[direction]();
-  if (!glyphs) return;
+  const place = corrections[direction]();
+  if (!place) return;
   clearSelection();
   edited(message);
-  const section = sectionOf(glyphs[0]);
-  if (section?.isCluster && !section.tiles.has(glyphs[0])) section.focus();
-  else if (section?.isCluster && section.glyphs[0] === glyphs[0]) section.focus();
-  else focusGlyph(glyphs[0]);
+  const section = sectionOf(place.glyph);
+  if (section && place.isRenaming) section.focus();
+  else focusGlyph(place.glyph);
 }
 
 const undo = () => travel("undo", "Undone.");
@@ -381,7 +392,7 @@ function pageKey({ key, shiftKey, target }, control) {
   else if (letter === "z" && !typing) (shiftKey ? redo : undo)();
   else if (letter === "y" && !typing) redo();
   else if (key === "Escape" && typing && target.matches(".name")) target.value = target.dataset.saved;
-  else if (key === "Escape") cancel();
+  else if (key === "Escape") stepOut();
   else return false;
 }
 
@@ -472,10 +483,13 @@ function listen() {
   $("#show").onchange = () => {
     clearSelection();
     render();
-    scrollTo(0, 0);
+    $("main").scrollTo(0, 0);
   };
   $("#drop").onclick = drop;
-  $("#deselect").onclick = cancel;
+  $("#deselect").onclick = () => {
+    clearSelection();
+    renderSelection();
+  };
   $("#undo").onclick = undo;
   $("#redo").onclick = redo;
   $("#download").onclick = download;
@@ -490,7 +504,10 @@ renderNotes();
 const picture = await loadPictures();
 restore();
 listen();
-(shown.find(FILTERS.unnamed)?.isCluster && corrections.edits.length
-  ? shown.find(FILTERS.unnamed) : shown[0])?.focus();
-if (!corrections.edits.length) scrollTo(0, 0);
+if (corrections.edits.length) {
+  (shown.find(FILTERS.unnamed) ?? shown[0]).focus(); // where the work stopped
+} else {
+  shown[0]?.focus();
+  $("main").scrollTo(0, 0);
+}
 $("#clusters").ariaBusy = null;
