@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from browser import ResultPage
 
+from clustering.files.labels import read_labels
 from clustering.glyphs import Glyphs
 from clustering.results.page import render_page
 from clustering.results.sorting import Cluster, Sorting
@@ -85,7 +86,7 @@ def test_a_whole_set_is_labelled_from_the_keyboard(show, page):
     result = show()
     press(page, "a Enter b Enter a Enter x y Enter b Enter")
     assert page.locator("section.cluster").count() == 2
-    assert page.get_by_text("11 of 11 glyphs named").is_visible()
+    assert page.get_by_text("11 of 11 named").is_visible()
     with page.expect_download() as download:
         press(page, "Control+s")
     assert download.value.path().read_bytes().startswith(b"\xef\xbb\xbfFilename,Cluster\r\n0.png,a")
@@ -150,7 +151,7 @@ def test_two_tabs_keep_each_others_edits(show, page, tmp_path):
     first = show()
     second = ResultPage(page.context.new_page(), tmp_path / "result.html")
     second.rename(0, "a")
-    page.get_by_text("4 of 11 glyphs named").wait_for()
+    page.get_by_text("4 of 11 named").wait_for()
     first.rename(1, "b")
     first.reload()
     assert names(first).startswith("a a a a b b b")
@@ -168,11 +169,17 @@ def test_says_so_when_storage_fails(show, page, method):
 
 def test_awkward_text_stays_text_and_distinct(show, page):
     texts = ["<script>.png", "</script>", "<!--", "__proto__", "{script}", "NA", "01", "1", ","]
-    texts += ['"', "a", "A", "ſ 𝔄", "'", "a\nb", "=1+1", "'=1+1", "-", "@x", "\tx"]  # noqa: RUF001
+    texts += ['"', "a", "A", "ſ 𝔄", "'", "a;b", "=1+1", "'=1+1", "-", "@x", "\tx"]  # noqa: RUF001
     guarded = [*texts[:-5], *(f"'{text}" for text in texts[-5:])]
     result = show([1] * len(texts), files=texts, labels=texts, summary=["</script><b>x"])
     assert result.labels() == dict(zip(guarded, guarded, strict=True))
+    assert read_labels(result.download(), texts) == texts
     assert page.get_by_text("</script><b>x").is_visible()
+
+
+def test_file_names_that_are_not_utf8_stay_distinct(show):
+    result = show([2], files=["\udce9.png", "\udce8.png"])
+    assert list(result.labels()) == [r"\udce9.png", r"\udce8.png"]
 
 
 def test_typed_names_stay_distinct(show):

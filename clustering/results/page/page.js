@@ -19,6 +19,8 @@ let shown = []; // sections in page order
 let current = null; // the glyph that the keys act on while none is selected
 let anchor = null; // where a Shift selection starts
 
+const isUnnamed = (glyph) => isGenerated(corrections.label[glyph]);
+
 // Pictures
 
 async function loadPictures() {
@@ -122,7 +124,7 @@ class Section {
   }
 
   focus() {
-    if (!this.isCluster) return focusGlyph(this.glyphs[0]);
+    if (!this.isCluster) return focusGlyph(this.glyphs.find(isUnnamed) ?? this.glyphs[0]);
     this.fill();
     this.element.scrollIntoView({ block: "nearest" });
     $(".name", this.element).focus();
@@ -176,7 +178,7 @@ class Section {
     const label = corrections.label[glyph];
     const tile = this.tiles.get(glyph) ?? create("div", { glyph, className: "glyph", role: "option" });
     if (!tile.firstChild) tile.append(picture(glyph));
-    const captioned = isStray || (!this.isCluster && !isGenerated(label));
+    const captioned = isStray || (!this.isCluster && !isUnnamed(glyph));
     if (captioned) tile.dataset.caption = label;
     else delete tile.dataset.caption;
     tile.title = tile.ariaLabel = captioned ? `${file}: ${label}` : file;
@@ -197,7 +199,7 @@ class Section {
 
 const FILTERS = {
   all: () => true,
-  unnamed: (section) => (section.isCluster ? isGenerated(section.name) : section.id === "singles"),
+  unnamed: (section) => section.id !== "dropped" && section.glyphs.some(isUnnamed),
   mixed: (section) => section.strays.length > 0,
   split: (section) => section.elsewhere > 0,
   singles: (section) => section.id === "singles",
@@ -220,7 +222,7 @@ function render() {
   let named = 0;
   for (const [label, size] of corrections.labelCounts) if (!isGenerated(label)) named += size;
   const kept = result.files.length - corrections.dropped.length;
-  $("#progress").textContent = `${named.toLocaleString("en")} of ${count(kept, "glyph")} named`;
+  $("#progress").textContent = `${named.toLocaleString("en")} of ${kept.toLocaleString("en")} named`;
   $("#undo").disabled = !corrections.edits.length;
   $("#redo").disabled = !corrections.canRedo;
   renderSelection();
@@ -461,17 +463,20 @@ function listen() {
     }
   });
   $("#clusters").addEventListener("change", ({ target }) => rename(target));
-  $("#clusters").addEventListener("click", ({ target, shiftKey }) => {
+  $("#clusters").addEventListener("click", ({ target }) => {
     const section = sectionAround(target);
-    const glyph = target.closest(".glyph")?.glyph;
     if (target.matches(".more")) unfold(section);
     else if (target.matches(".move-here")) {
       editChosen((glyphs) => corrections.move(glyphs, section.id), `moved to “${section.name}”`);
-    } else if (glyph !== undefined) {
-      if (shiftKey) selectRange(section, undefined, glyph);
-      else toggle(glyph);
-      renderSelection();
     }
+  });
+  // Not on click: the bottom bar grows with the first choice, and may come under the pointer.
+  $("#clusters").addEventListener("mousedown", ({ target, button, shiftKey }) => {
+    const glyph = target.closest(".glyph")?.glyph;
+    if (glyph === undefined || button !== 0) return;
+    if (shiftKey) selectRange(sectionAround(target), undefined, glyph);
+    else toggle(glyph);
+    renderSelection();
   });
   $("#move").onsubmit = (event) => {
     event.preventDefault();
