@@ -9,6 +9,7 @@ import numpy as np
 from clustering.jit import kernel
 from clustering.points.tiles import padded, squared_distances
 
+THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 TILE_WIDTH = 256
 BLOCK_WORK = 2**23  # coordinates compared: enough to be worth a thread
 MAX_BLOCKS = 32
@@ -47,7 +48,7 @@ def assign(
     if blocks == 1:
         run(0)
     else:
-        with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+        with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(run, range(blocks)))
     total = totals.sum(axis=0)
     return Assignment(labels, distances, total[:, :-2], total[:, -2], float(total[:, -1].sum()))

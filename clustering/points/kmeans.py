@@ -19,6 +19,7 @@ START_WORK = 2**24  # coordinates compared in one iteration of all the starts to
 SAMPLE_PER_CLUSTER = 128
 MIN_SAMPLE = 2048
 GROWTH = 8  # from one sample to the next
+ROUNDS = ((10, 8), (1, 2), (0.5, 1))  # for each sample: times the tolerance, and starts that go on
 
 
 class Sample(NamedTuple):
@@ -70,14 +71,14 @@ def _best_start(
     tolerance: float,
     max_iterations: int,
 ) -> np.ndarray:
-    """Race the starts on ever larger samples; the best quarter goes on to the next."""
+    """Race the starts on ever larger samples, and drop the worst after each."""
     samples = list(_samples(points, k, rng))
     count = min(max(START_WORK // (samples[0].points.size * k), 1), MAX_STARTS)
     runners = [method(*samples[0], k, rng) for method in islice(cycle(STARTS[start]), count)]
-    for sample in samples:
-        fits = [lloyd(*sample, centroids, tolerance, max_iterations) for centroids in runners]
+    for sample, (slack, survivors) in zip(samples, ROUNDS[-len(samples) :], strict=True):
+        fits = [lloyd(*sample, runner, slack * tolerance, max_iterations) for runner in runners]
         fits.sort(key=lambda fit: fit.assignment.error)
-        runners = [fit.centroids for fit in fits[: max(len(fits) // 4, 1)]]
+        runners = [fit.centroids for fit in fits[: min(survivors, (len(fits) + 1) // 2)]]
     return runners[0]
 
 

@@ -20,16 +20,16 @@ def lloyd(
     max_iterations: int,
 ) -> Fit:
     """Move centroids to their points' means until that gains at most `tolerance` of the error."""
-    for remaining in range(max_iterations, -1, -1):
+    for _ in range(max_iterations):
         centroids, found = _assign_to_all(points, weights, centroids)
-        if not remaining or not found.weights.all():  # if one is empty, the error is zero
-            break
+        if found.error == 0:
+            return Fit(centroids, found)
         means = found.sums / found.weights[:, None]
         if found.weights @ np.square(means - centroids).sum(axis=1) <= tolerance * found.error:
-            break
+            return Fit(centroids, found)
         centroids = means
         del found  # frees 8 bytes a point before the next pass
-    return Fit(centroids, found)
+    return _assign_to_all(points, weights, centroids)
 
 
 def _assign_to_all(points: np.ndarray, weights: np.ndarray, centroids: np.ndarray) -> Fit:

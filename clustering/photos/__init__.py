@@ -1,0 +1,1 @@
+"""Reducing a photo to a few colours."""
