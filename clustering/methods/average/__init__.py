@@ -1,21 +1,35 @@
-"""Average linkage on normalised shapes."""
+"""Average linkage on normalised shapes. docs/average.md gives the reason for each step."""
 
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average.features import shape_vectors
 from clustering.methods.average.linkage import average_linkage
+from clustering.methods.average.metric import learn_metric
+from clustering.methods.average.shapes import shapes_of
 from clustering.methods.method import Method, Range
 from clustering.tree import MergeTree
 
-__all__ = ["DEFAULT_EPS", "METHOD", "shape_vectors"]
+__all__ = ["DEFAULTS", "DEFAULT_EPS", "METHOD", "shape_vectors"]
 
-DEFAULT_EPS = 0.5
+SPACE = {
+    "size_weight": Range(0.3, 3.0, 1.5),
+    "likeness": Range(0.05, 0.2, 0.1),
+    "variation": Range(0.0005, 0.005, 0.002),
+    "speck_detail": Range(0.0, 1.0, 0.25),
+}
+DEFAULTS = {name: span.default for name, span in SPACE.items()}
+DEFAULT_EPS = 0.08
 
 
-def _tree(glyphs: Glyphs, limit: float, blur: float) -> MergeTree:
-    points = shape_vectors(glyphs, blur)
-    return average_linkage(points, (np.linalg.norm(points, axis=1) + 1e-6) ** -0.5)
+def shape_vectors(glyphs: Glyphs, **parameters: float) -> np.ndarray:
+    """A float32 row for each glyph. Euclidean distance between rows is difference in shape."""
+    shapes = shapes_of(glyphs)
+    return learn_metric(shapes, **DEFAULTS | parameters).points(shapes)
 
 
-METHOD = Method(_tree, {"blur": Range(0.5, 1.5, 0.7)})
+def _tree(glyphs: Glyphs, limit: float, **parameters: float) -> MergeTree:
+    """Complete whatever the limit, as the merges above it are few."""
+    return average_linkage(shape_vectors(glyphs, **parameters))
+
+
+METHOD = Method(_tree, SPACE)

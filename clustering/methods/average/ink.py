@@ -6,39 +6,57 @@ import numpy as np
 
 from clustering.glyphs import Glyphs
 
-BATCH_PIXELS = 1 << 19
-PAPER = 0.2  # this share of a glyph's contrast, next to its paper, is noise
+GRAIN = 0.3  # this share of an image's contrast, next to its paper, is not ink
 FAINT = 0.25  # an image with less than this share of the usual contrast is blank
+THIN = 0.4  # in image heights: a solid image no thicker than this is a stroke, not a blank
+VOTERS = 300
+BATCH_PIXELS = 1 << 18
 
 
-def light_on_dark(glyphs: Glyphs) -> bool:
-    """Whether most images are lighter than their corners. Ink may cover most of a tight crop."""
-    firsts, lasts, widths = glyphs.starts[:-1], glyphs.starts[1:] - 1, glyphs.shapes[:, 1]
-    corners = glyphs.pixels[[firsts, firsts + widths - 1, lasts - widths + 1, lasts]].mean(0)
-    means = np.add.reduceat(glyphs.pixels, firsts, dtype=np.int64) / glyphs.shapes.prod(1)
-    return bool(np.sign(means - corners).sum() > 0)
+def is_light_on_dark(glyphs: Glyphs) -> bool:
+    """Whether most images are lighter than their corners. Ink may fill most of a tight crop."""
+    votes = 0
+    for index in range(0, len(glyphs), len(glyphs) // VOTERS + 1):
+        image = glyphs[index]
+        votes += np.sign(image.mean() - image[[0, 0, -1, -1], [0, -1, 0, -1]].mean())
+    return bool(votes > 0)
 
 
-def ink_batches(glyphs: Glyphs, inverted: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def ink_batches(glyphs: Glyphs, light_on_dark: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Indices of glyphs of like size, and their ink from 0 to 1 as one array. Skips blanks."""
-    levels = glyphs.pixels if inverted else ~glyphs.pixels
-    paper = np.minimum.reduceat(levels, glyphs.starts[:-1])
-    contrast = (np.maximum.reduceat(levels, glyphs.starts[:-1]) - paper).astype(np.float32)
-    if not contrast.any():
-        return
-    inked = np.flatnonzero(contrast > FAINT * np.median(contrast[contrast > 0]))
+    levels = glyphs.pixels if light_on_dark else ~glyphs.pixels
+    paper, contrast = _paper_and_contrast(levels, glyphs)
     images = list(Glyphs(glyphs.names, levels, glyphs.shapes))
-    buckets = np.ceil(2 * np.log2(glyphs.shapes[inked].clip(8))) @ [1000, 1]
-    for bucket in set(buckets.tolist()):
-        alike = inked[buckets == bucket]
-        height, width = glyphs.shapes[alike].max(0)
-        step = max(1, BATCH_PIXELS // (height * width))
-        for start in range(0, len(alike), step):
-            batch = alike[start : start + step]
-            ink = np.zeros((len(batch), height, width), np.float32)
-            for slot, index in enumerate(batch.tolist()):
-                image = images[index]
-                ink[slot, : image.shape[0], : image.shape[1]] = image
-            ink -= (paper[batch] + PAPER * contrast[batch])[:, None, None]
-            ink /= (1 - PAPER) * contrast[batch, None, None]
-            yield batch, np.maximum(ink, 0, out=ink)
+    for batch in _batches(glyphs.shapes, np.flatnonzero(contrast)):
+        ink = np.zeros((len(batch), *glyphs.shapes[batch].max(0)), np.float32)
+        for slot, index in enumerate(batch.tolist()):
+            image = images[index]
+            ink[slot, : image.shape[0], : image.shape[1]] = image
+        ink -= (paper[batch] + GRAIN * contrast[batch])[:, None, None]
+        ink /= (1 - GRAIN) * contrast[batch, None, None]
+        yield batch, np.maximum(ink, 0, out=ink)
+
+
+def _paper_and_contrast(levels: np.ndarray, glyphs: Glyphs) -> tuple[np.ndarray, np.ndarray]:
+    """Each image's own, as lighting varies over a page. A blank has no contrast."""
+    paper = np.minimum.reduceat(levels, glyphs.starts[:-1]).astype(np.float32)
+    peak = np.maximum.reduceat(levels, glyphs.starts[:-1]).astype(np.float32)
+    varied = peak > paper
+    if not varied.any():
+        return paper, peak - paper
+    usual_paper, usual_contrast = np.median(paper[varied]), np.median((peak - paper)[varied])
+    # A tight crop of a dot, a dash or a sans-serif l shows no paper at all.
+    thin = glyphs.shapes.min(1) <= THIN * np.median(glyphs.shapes[varied, 0])
+    paper[thin & (paper > usual_paper + usual_contrast / 2)] = usual_paper
+    contrast = peak - paper
+    return paper, contrast * (contrast > FAINT * usual_contrast)
+
+
+def _batches(shapes: np.ndarray, indices: np.ndarray) -> Iterator[np.ndarray]:
+    """Groups within half an octave in height and width, so no large image pads the small ones."""
+    half_octaves = np.ceil(2 * np.log2(shapes[indices].clip(8))).astype(int)
+    groups = half_octaves[:, 0] << 8 | half_octaves[:, 1]
+    for group in set(groups.tolist()):
+        alike = indices[groups == group]
+        step = max(1, BATCH_PIXELS // shapes[alike].max(0).clip(16).prod())
+        yield from np.split(alike, range(step, len(alike), step))

@@ -1,7 +1,7 @@
-"""Average linkage in linear memory.
+"""Average linkage on squared Euclidean distance, in linear memory.
 
-The distance between points is w(x) w(y) |x - y|^2. Its mean over two clusters is bilinear in each
-cluster's means of w x, w |x|^2 and w, so those means stand for the cluster.
+The mean of |x - y|^2 over two clusters follows from each one's means of x and of |x|^2, so those
+means stand for the cluster.
 """
 
 from collections.abc import Iterator
@@ -15,9 +15,9 @@ BLOCK = 600  # more are first thinned out in blocks of neighbours, of at most th
 THINNING = 0.6  # the share of the blocks' merges, lowest first, that one round makes
 
 
-def average_linkage(points: np.ndarray, weights: np.ndarray) -> MergeTree:
+def average_linkage(points: np.ndarray) -> MergeTree:
     """The complete tree: exact up to EXACT points; beyond, low merges see only their block."""
-    means = summarise(points, weights)
+    means = _moments(points.astype(np.float64))
     sizes = np.ones(len(points))
     members = np.arange(len(points))  # one point of each cluster
     floors = np.zeros(len(points))  # the height at which each cluster formed
@@ -44,15 +44,21 @@ def average_linkage(points: np.ndarray, weights: np.ndarray) -> MergeTree:
     return MergeTree(len(points), *map(np.concatenate, zip(*trees, strict=True)))
 
 
-def summarise(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A row (w x, w |x|^2, w) for each point. A cluster's row is the mean of its points' rows."""
-    points = points.astype(np.float64)
-    return np.column_stack([points, (points**2).sum(1), np.ones(len(points))]) * weights[:, None]
+def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Between each of `rows` and each of `columns`."""
+    return _mean_distances(_moments(rows), _moments(columns))
 
 
-def mean_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The mean distance between each cluster of `rows` and each of `columns`."""
-    return rows @ np.column_stack([-2 * columns[:, :-2], columns[:, -1], columns[:, -2]]).T
+def _moments(points: np.ndarray) -> np.ndarray:
+    """A row (x, |x|^2) for each point. A cluster's row is the mean of its points' rows."""
+    return np.column_stack([points, (points**2).sum(1)])
+
+
+def _mean_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    distances = rows[:, :-1] @ (-2 * columns[:, :-1].T)
+    distances += rows[:, -1:]
+    distances += columns[:, -1]
+    return distances
 
 
 def _blocks(
@@ -62,10 +68,10 @@ def _blocks(
     if len(clusters) <= BLOCK:
         yield clusters
         return
-    sample = means[random.choice(clusters, 128), :-2]
+    sample = means[random.choice(clusters, 128), :-1]
     sample -= sample.mean(0)
     direction = random.standard_normal(len(sample)) @ sample @ sample.T @ sample
-    order = np.argsort(means[clusters, :-2] @ direction, kind="stable")
+    order = np.argsort(means[clusters, :-1] @ direction, kind="stable")
     for half in np.array_split(clusters[order], 2):
         yield from _blocks(half, means, random)
 
@@ -74,7 +80,7 @@ def _link(
     clusters: np.ndarray, means: np.ndarray, sizes: np.ndarray, floors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All merges among some clusters, by a nearest-neighbour chain: quadratic even on ties."""
-    distances = mean_distances(means, means).astype(np.float32)
+    distances = _mean_distances(means, means).astype(np.float32)
     np.fill_diagonal(distances, np.inf)
     gone = np.zeros(len(clusters), np.float32)  # infinite once merged into another
     size, floor = sizes.tolist(), floors.tolist()
