@@ -1,4 +1,4 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled: once, with the result kept on disk."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,7 +7,13 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
+
 
 def kernel(function: Function) -> Function:
-    """Compile once and keep the result on disk. Release the GIL, so that heartbeats go on."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. It counts no references, which can triple a short call."""
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))

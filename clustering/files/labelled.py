@@ -19,7 +19,9 @@ def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool 
 
 def fetched_folder() -> Path:
     """Where `glyphtune fetch` puts Boruń's images."""
-    return Path(os.environ.get("GLYPHTUNE_DATA") or platformdirs.user_data_path("glyphtune") / "sus")
+    return Path(
+        os.environ.get("GLYPHTUNE_DATA") or platformdirs.user_data_path("glyphtune") / "sus"
+    )
 
 
 def fetched_set() -> Path:

@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
 
 def write_labels(path: Path, rows: Iterable[tuple[str, str]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(
             ["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in (HEADER, *rows)
         )

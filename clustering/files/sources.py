@@ -1,6 +1,7 @@
 """Loading the glyphs of an input: a folder, a list of paths, or a page with a box file."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from clustering.files.labels import read_labels
 from clustering.glyphs import Glyphs
 
 MAX_TOTAL_PIXELS = 2_000_000_000
+NOT_UTF_8 = re.compile("[\udc80-\udcff]")  # such bytes in a file name are spelled as in a URL
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def load_glyphs(source: Path, *, skip_unreadable: bool = False) -> Source:
 
 def _read_file(root: str, file: str) -> list[tuple[str, np.ndarray, str | None]]:
     path = root.rstrip(os.sep) + os.sep + file
-    name = os.fsencode(file).decode(errors="backslashreplace")  # old archives hold any bytes
+    name = NOT_UTF_8.sub(lambda byte: f"%{ord(byte[0]) & 255:02X}", file)
     if box_file := box_file_of(path):
         boxes = cut_boxes(Path(path), box_file)
         return [(f"{name}#{place}", image, label) for place, image, label in boxes]

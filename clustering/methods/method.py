@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from clustering.glyphs import Glyphs
 from clustering.tree import MergeTree
 
 
@@ -20,9 +23,19 @@ class Method:
     """A function from glyphs and distance parameters to a merge tree.
 
     `tree(glyphs, limit, **parameters)` gets one keyword for each entry of `space`. It may leave
-    out merges above `limit`: inference passes its EPS there, and the search passes infinity.
+    out the merges above `limit`, which may be infinite.
     """
 
     tree: Callable[..., MergeTree]
     space: Mapping[str, Range] = field(default_factory=dict)
     preprocessing: str = ""
+    # Optional: a quicker `tree` that needs to be right only when it is cut at `limit`.
+    tree_to_cut: Callable[..., MergeTree] | None = None
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {name: span.default for name, span in self.space.items()}
+
+    def cluster(self, glyphs: Glyphs, eps: float, parameters: Mapping[str, float]) -> np.ndarray:
+        """Each glyph's cluster."""
+        return (self.tree_to_cut or self.tree)(glyphs, eps, **parameters).cut(eps)

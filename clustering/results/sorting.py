@@ -21,3 +21,10 @@ class Sorting:
     summary: Sequence[str]  # lines for the reader: the method, and the scores if there are labels
     labels: Sequence[str | None] | None = None  # the user's label for each glyph that has one
     skipped: Sequence[str] = ()  # a line for each unreadable file
+
+    def cluster_names(self) -> list[str]:
+        """The name of each glyph's cluster."""
+        names = np.empty(len(self.glyphs), object)
+        for cluster in self.clusters:
+            names[cluster.members] = cluster.name
+        return names.tolist()

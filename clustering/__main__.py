@@ -1,0 +1,3 @@
+from clustering.commands.glyphsort import main
+
+main(prog_name="glyphsort")

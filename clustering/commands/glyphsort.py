@@ -1,0 +1,78 @@
+"""The glyphsort command."""
+
+from pathlib import Path
+
+import click
+
+from clustering.commands.errors import plain_errors
+from clustering.errors import InputError
+
+PATH = click.Path(path_type=Path)
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.argument("source", metavar="INPUT")
+@click.option("--out", type=PATH, metavar="DIR", default="glyphsort-out", help="Where to write.")
+@click.option("--params", metavar="published|FILE", help="Boruń's constants, or a params.json.")
+@click.option("--method", help="average (the default), dbscan, kmeans or agglomerative.")
+@click.option("--p", type=float, help="The Minkowski order of dbscan, from 1 to inf.")
+@click.option("--eps", type=float, help="Where to cut. A larger EPS gives fewer clusters.")
+@click.option("-k", type=click.IntRange(1), help="How many clusters kmeans or agglomerative makes.")
+@click.option("--labels", type=PATH, metavar="CSV", help="Score against it, or correct --like.")
+@click.option("--like", type=PATH, metavar="DIR", help="Sort into the clusters of an earlier run.")
+@click.option("--data", type=PATH, metavar="DIR", help="The set that `random` draws from.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For `random` and kmeans.")
+@click.option("--skip-unreadable", is_flag=True, help="List unreadable files instead of stopping.")
+@click.version_option(package_name="glyphtune")
+@plain_errors()
+def main(
+    source: str,
+    out: Path,
+    params: str | None,
+    method: str | None,
+    p: float | None,
+    eps: float | None,
+    k: int | None,
+    labels: Path | None,
+    like: Path | None,
+    data: Path | None,
+    seed: int,
+    skip_unreadable: bool,
+) -> None:
+    """Group scanned characters by shape.
+
+    INPUT is a folder of images, a text file with an image path on each line, a page image with a
+    Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
+    """
+    from clustering.files.sources import load_glyphs
+    from clustering.params import Params, choose_params
+    from clustering.sort import FixedCount, load_random, sort, sort_like
+
+    recipe: Params | FixedCount | None = None
+    tree_options = any(option is not None for option in (params, p, eps))
+    if method in ("kmeans", "agglomerative"):
+        if k is None or tree_options:
+            raise InputError(f"--method {method} needs -k, and takes no --params, --p or --eps")
+        recipe = FixedCount(method, k, seed)
+    elif k is not None:
+        raise InputError("-k needs --method kmeans or --method agglomerative")
+    elif method or tree_options:
+        recipe = choose_params(params, method, p, eps)
+
+    if source == "random":
+        loaded = load_random(data, seed, skip_unreadable)
+    elif data:
+        raise InputError("--data goes with the INPUT `random` only")
+    else:
+        loaded = load_glyphs(Path(source), skip_unreadable=skip_unreadable)
+    if labels and labels.resolve() == (out / "result.csv").resolve():
+        raise InputError(f"{labels} would be overwritten: rename it, or give another --out")
+    if like:
+        sorting = sort_like(loaded, recipe, out, like, labels)
+    else:
+        loaded = loaded.labelled_by(labels) if labels else loaded
+        sorting = sort(loaded, recipe or choose_params(), out)
+
+    for line in sorting.skipped:
+        click.echo(f"Skipped {line}", err=True)
+    click.echo("\n".join([*sorting.summary, f"Open {out / 'result.html'}"]))

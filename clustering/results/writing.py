@@ -1,0 +1,37 @@
+"""The files that glyphsort writes."""
+
+from collections import Counter
+from pathlib import Path
+
+from clustering.files.atomic import staged
+from clustering.files.labels import write_labels
+from clustering.results.memory import Memory, write_memory
+from clustering.results.page import render_page
+from clustering.results.sorting import Sorting
+
+
+def write_results(out: Path, sorting: Sorting, memory: Memory) -> None:
+    names = sorting.glyphs.names
+    groups = [[names[i] for i in sorted(cluster.members.tolist())] for cluster in sorting.clusters]
+    with staged(out) as stage:
+        (stage / "result.txt").write_text(_as_lines(groups), encoding="utf-8")
+        write_labels(
+            stage / "result.csv",
+            (
+                (name, cluster.name)
+                for cluster, group in zip(sorting.clusters, groups, strict=True)
+                for name in group
+            ),
+        )
+        (stage / "result.html").write_text(render_page(sorting), encoding="utf-8")
+        write_memory(stage, memory)
+
+
+def _as_lines(groups: list[list[str]]) -> str:
+    """Bare file names, except where that would make two alike."""
+    bare = {name: name.rpartition("/")[2] for group in groups for name in group}
+    uses = Counter(bare.values())
+    return "".join(
+        " ".join(bare[name] if uses[bare[name]] == 1 else name for name in group) + "\n"
+        for group in groups
+    )

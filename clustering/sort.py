@@ -1,0 +1,97 @@
+"""One run of glyphsort, from files to results."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from clustering.errors import InputError
+from clustering.files.labelled import fetched_set
+from clustering.files.sources import Source, load_glyphs
+from clustering.glyphs import Glyphs
+from clustering.methods.average import shape_vectors
+from clustering.naming import arrange, extend
+from clustering.params import Params, choose_params
+from clustering.results.memory import Memory, recall
+from clustering.results.sorting import Sorting
+from clustering.results.writing import write_results
+from clustering.scores import UNLABELLED, number_classes, score
+
+RANDOM_SIZE = 5000
+
+
+@dataclass(frozen=True)
+class FixedCount:
+    """K-means or centroid agglomerative clustering of the glyphs' shapes."""
+
+    method: str
+    k: int
+    seed: int
+
+    def cluster(self, glyphs: Glyphs) -> np.ndarray:
+        from clustering.points.agglomerative import agglomerate
+        from clustering.points.kmeans import kmeans
+
+        if self.method == "kmeans":
+            return kmeans(shape_vectors(glyphs), self.k, seed=self.seed).labels.astype(np.int64)
+        return agglomerate(shape_vectors(glyphs), self.k).labels.astype(np.int64)
+
+    def describe(self, count: int) -> str:
+        return f"{self.method}, K = {self.k}"
+
+
+def load_random(data: Path | None, seed: int, skip_unreadable: bool) -> Source:
+    source = load_glyphs(data or fetched_set(), skip_unreadable=skip_unreadable)
+    drawn = np.random.default_rng(seed).permutation(len(source.glyphs))[:RANDOM_SIZE]
+    return source.take(np.sort(drawn))
+
+
+def sort(source: Source, recipe: Params | FixedCount, out: Path) -> Sorting:
+    sorting = _sorting(source, recipe, recipe.cluster(source.glyphs))
+    write_results(out, sorting, _memory(sorting, recipe))
+    return sorting
+
+
+def sort_like(
+    source: Source, recipe: Params | FixedCount | None, out: Path, like: Path, labels: Path | None
+) -> Sorting:
+    """Sort into the clusters of the run in `like`. `labels` corrects that run's names."""
+    earlier = recall(like, labels)
+    recipe = recipe or choose_params(earlier.params)
+    # The labels may cover the new glyphs too, unless the two batches share file names.
+    if labels and set(earlier.glyphs.names).isdisjoint(source.glyphs.names):
+        with suppress(InputError):
+            source = source.labelled_by(labels)
+    classes, names = number_classes(earlier.clusters)
+    clusters = extend(earlier.glyphs, classes, source.glyphs, recipe.cluster)
+    sorting = _sorting(source, recipe, clusters, names)
+    placed = int((clusters < len(names)).sum())
+    note = f"{placed} went into earlier clusters, and {len(clusters) - placed} into new ones"
+    sorting = replace(sorting, summary=[*sorting.summary, note])
+
+    own = _memory(sorting, recipe)
+    memory = own._replace(
+        glyphs=own.glyphs + earlier.glyphs, clusters=[*own.clusters, *earlier.clusters]
+    )
+    write_results(out, sorting, memory)
+    return sorting
+
+
+def _sorting(
+    source: Source, recipe: Params | FixedCount, clusters: np.ndarray, names: Sequence[str] = ()
+) -> Sorting:
+    glyphs, classes = source.glyphs, number_classes(source.labels)[0]
+    arranged = arrange(glyphs, clusters, names)
+    summary = [f"{len(glyphs)} glyphs in {len(arranged)} clusters ({recipe.describe(len(glyphs))})"]
+    labelled = int((classes != UNLABELLED).sum())
+    if labelled:
+        ari, rand = score(classes, clusters)
+        summary.append(f"ARI {ari:.6f}, Rand index {rand:.6f}, on {labelled} labelled glyphs")
+    return Sorting(glyphs, arranged, summary, source.labels if labelled else None, source.skipped)
+
+
+def _memory(sorting: Sorting, recipe: Params | FixedCount) -> Memory:
+    params = recipe if isinstance(recipe, Params) else None
+    return Memory(sorting.glyphs, sorting.cluster_names(), len(sorting.glyphs), params)
