@@ -5,18 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import DEFAULTS
-from clustering.methods.average.ink import is_light_on_dark
+from clustering.methods.average import DEFAULT_EPS, DEFAULTS
 from clustering.methods.average.linkage import squared_distances
 from clustering.methods.average.metric import learn_metric
 from clustering.methods.average.normalise import measure
-from clustering.methods.average.shapes import Frame, Shapes, shapes_in, shapes_of
+from clustering.methods.average.shapes import Frame, Shapes, sample, shapes_in, shapes_of
 
-REACH = 0.04  # the squared distance beyond which a shape is new
+GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
+COMMON = 0.25  # and a larger class further, by this power of its size
+LEAST_REACH = 0.01
+COPY = 1e-5  # a squared distance this small is rounding
 PROBES = 200  # this many new glyphs decide their resolution and polarity
 FEW = 8  # fewer glyphs cannot tell another resolution from capitals,
 CAPITALS = 1.6  # unless they differ in size by more than this factor
-BLOCK = 1 << 20  # distances held at once
+BLOCK = 128  # rows of distances held at once
 
 
 def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
@@ -36,16 +38,32 @@ def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
         return _nearest(metric.points(shapes_in(frame, glyphs)), points)
 
     frame = min(
-        _frames(shapes, probes), key=lambda frame: nearest(frame, probes)[1].clip(max=REACH).sum()
+        _frames(shapes, probes),
+        key=lambda frame: nearest(frame, probes)[1].clip(max=DEFAULT_EPS).sum(),
     )
     neighbours, distances = nearest(frame, new)
-    return np.where(distances <= REACH, names[neighbours].astype(int), -1)
+    near = distances <= _reaches(shapes, points, names)[neighbours]
+    return np.where(near, names[neighbours].astype(int), -1)
+
+
+def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """The squared distance up to which each known glyph names a new one: more in a noisy scan."""
+    chosen = sample(shapes.sizes)
+    gaps = []
+    for index, row in zip(chosen, _distance_rows(points[chosen], points), strict=True):
+        others = row[(names == names[index]) & (row > COPY)]
+        if len(others):
+            gaps.append(others.min())
+    usual_gap = np.quantile(gaps, 0.75) if gaps else np.inf
+    _, classes, counts = np.unique(names, return_inverse=True, return_counts=True)
+    reaches = max(GAPS * usual_gap, LEAST_REACH) * counts[classes] ** COMMON
+    return np.minimum(reaches, DEFAULT_EPS)
 
 
 def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
     """How the new glyphs may have been scanned: like the known ones, or as they suggest."""
     yield known.frame
-    for light_on_dark in {known.frame.light_on_dark, is_light_on_dark(new)}:
+    for light_on_dark in (False, True):  # a few glyphs are too few to vote
         type_size = measure(new, light_on_dark).type_size()
         shapes = shapes_in(Frame(light_on_dark, type_size, known.frame.axes), new)
         # The mix of letters sways a type size, so compare each glyph with one of its own outline.
@@ -61,7 +79,10 @@ def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
 
 def _nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The index of each query's nearest point, and the squared distance to it."""
-    step = max(256, BLOCK // len(points))
-    blocks = np.split(queries, range(step, len(queries), step))
-    nearest = np.concatenate([squared_distances(block, points).argmin(1) for block in blocks])
+    nearest = np.array([row.argmin() for row in _distance_rows(queries, points)])
     return nearest, ((queries - points[nearest]) ** 2).sum(1)
+
+
+def _distance_rows(queries: np.ndarray, points: np.ndarray) -> Iterator[np.ndarray]:
+    for start in range(0, len(queries), BLOCK):
+        yield from squared_distances(queries[start : start + BLOCK], points)

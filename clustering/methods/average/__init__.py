@@ -12,13 +12,14 @@ from clustering.tree import MergeTree
 __all__ = ["DEFAULTS", "DEFAULT_EPS", "METHOD", "shape_vectors"]
 
 SPACE = {
-    "size_weight": Range(0.3, 3.0, 1.5),
+    "size_weight": Range(0.3, 3.0, 1.2),
     "likeness": Range(0.05, 0.2, 0.1),
-    "variation": Range(0.0005, 0.005, 0.002),
-    "speck_detail": Range(0.0, 1.0, 0.25),
+    "variation": Range(0.0005, 0.005, 0.0015),
+    "adaptation": Range(0.0, 1.0, 0.7),
+    "speck_detail": Range(0.0, 1.0, 0.2),
 }
 DEFAULTS = {name: span.default for name, span in SPACE.items()}
-DEFAULT_EPS = 0.08
+DEFAULT_EPS = 0.07
 
 
 def shape_vectors(glyphs: Glyphs, **parameters: float) -> np.ndarray:

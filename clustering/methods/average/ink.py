@@ -1,4 +1,4 @@
-"""From grey levels to ink, whatever the paper and the polarity."""
+"""From grey levels to ink, whatever the paper."""
 
 from collections.abc import Iterator
 
@@ -7,19 +7,10 @@ import numpy as np
 from clustering.glyphs import Glyphs
 
 GRAIN = 0.3  # this share of an image's contrast, next to its paper, is not ink
+NOISE = 0.2  # and up to this share more where the paper is noisy
 FAINT = 0.25  # an image with less than this share of the usual contrast is blank
 THIN = 0.4  # in image heights: a solid image no thicker than this is a stroke, not a blank
-VOTERS = 300
 BATCH_PIXELS = 1 << 18
-
-
-def is_light_on_dark(glyphs: Glyphs) -> bool:
-    """Whether most images are lighter than their corners. Ink may fill most of a tight crop."""
-    votes = 0
-    for index in range(0, len(glyphs), len(glyphs) // VOTERS + 1):
-        image = glyphs[index]
-        votes += np.sign(image.mean() - image[[0, 0, -1, -1], [0, -1, 0, -1]].mean())
-    return bool(votes > 0)
 
 
 def ink_batches(glyphs: Glyphs, light_on_dark: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -45,6 +36,10 @@ def _paper_and_contrast(levels: np.ndarray, glyphs: Glyphs) -> tuple[np.ndarray,
     if not varied.any():
         return paper, peak - paper
     usual_paper, usual_contrast = np.median(paper[varied]), np.median((peak - paper)[varied])
+    # On noisy paper the lightest pixel is an outlier; the lightest corner is nearer the truth.
+    firsts, lasts, across = glyphs.starts[:-1], glyphs.starts[1:] - 1, glyphs.shapes[:, 1] - 1
+    corner = levels[np.array([firsts, firsts + across, lasts - across, lasts])].min(0)
+    paper += min(np.median((corner - paper)[varied]), NOISE * usual_contrast)
     # A tight crop of a dot, a dash or a sans-serif l shows no paper at all.
     thin = glyphs.shapes.min(1) <= THIN * np.median(glyphs.shapes[varied, 0])
     paper[thin & (paper > usual_paper + usual_contrast / 2)] = usual_paper

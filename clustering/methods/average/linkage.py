@@ -84,7 +84,8 @@ def _link(
     np.fill_diagonal(distances, np.inf)
     gone = np.zeros(len(clusters), np.float32)  # infinite once merged into another
     size, floor = sizes.tolist(), floors.tolist()
-    left, right, heights = [], [], []
+    left, right = [], []
+    heights: list[float] = []
     chain = [0]
     while len(heights) < len(clusters) - 1:
         tip = chain[-1]

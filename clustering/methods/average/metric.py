@@ -10,6 +10,9 @@ from clustering.methods.average.shapes import Shapes, sample
 
 SPECK_HEIGHT, LETTER_HEIGHT = 0.3, 0.38  # in type sizes; a comma is about 0.45
 LONELY = 5  # a glyph with fewer look-alikes than this says little about the variation
+NEAR = 0.12  # points within this squared distance are mostly prints of one letter
+USUAL_NOISE, NOISE_LIMITS = 0.025, (0.012, 0.05)
+FEW_PAIRS = 30  # this many near pairs count as much as the usual noise does
 
 
 class Metric(NamedTuple):
@@ -27,12 +30,18 @@ class Metric(NamedTuple):
 
 
 def learn_metric(
-    shapes: Shapes, size_weight: float, likeness: float, variation: float, speck_detail: float
+    shapes: Shapes,
+    size_weight: float,
+    likeness: float,
+    variation: float,
+    adaptation: float,
+    speck_detail: float,
 ) -> Metric:
     """Shrink each direction in which look-alikes differ: stroke weight, say, or mixed type sizes.
 
     Look-alikes have outlines within the squared distance `likeness`. A direction in which they
-    have variance v is divided by sqrt(1 + v / variation).
+    have variance v is divided by sqrt(1 + v / variation). Then squared distances are divided by
+    the collection's noise to the power `adaptation`, so that one EPS suits clean and worn print.
     """
     rows, speckness = _rows(shapes), _speckness(shapes)
     letters = np.flatnonzero(shapes.sizes[:, 0] >= LETTER_HEIGHT)
@@ -45,7 +54,18 @@ def learn_metric(
     scatter = (weighted.T * pairs.sum(1) - weighted.T @ pairs) @ weighted
     variances, directions = np.linalg.eigh(scatter / max(len(letters), 1))
     transform = weights[:, None] * directions / np.sqrt(1 + variances / variation)
+    transform *= (USUAL_NOISE / _noise(rows[letters] @ transform)) ** (adaptation / 2)
     return Metric(transform, speckness @ rows / max(speckness.sum(), 1e-9), speck_detail)
+
+
+def _noise(points: np.ndarray) -> float:
+    """The median squared distance between near points, or nearer the usual if there are few."""
+    distances = squared_distances(points, points)
+    near = distances[np.triu(distances < NEAR, 1)]
+    if not len(near):
+        return USUAL_NOISE
+    trust = len(near) / (len(near) + FEW_PAIRS)
+    return float(trust * np.median(near).clip(*NOISE_LIMITS) + (1 - trust) * USUAL_NOISE)
 
 
 def _rows(shapes: Shapes) -> np.ndarray:

@@ -7,10 +7,11 @@ import numpy as np
 
 from clustering.glyphs import Glyphs
 from clustering.methods.average.features import outlines, principal_axes
-from clustering.methods.average.ink import is_light_on_dark
-from clustering.methods.average.normalise import Layout, measure, redraw
+from clustering.methods.average.normalise import measure, redraw
+from clustering.methods.average.polarity import is_light_on_dark
 
 SAMPLE = 800
+GIANT = 8  # in type sizes: a page or a picture, which says nothing about the letters
 
 
 class Frame(NamedTuple):
@@ -35,10 +36,10 @@ def shapes_of(glyphs: Glyphs) -> Shapes:
     if glyphs not in _measured:
         layout = measure(glyphs, is_light_on_dark(glyphs))
         type_size = layout.type_size()
-        pictures = redraw(glyphs, layout, type_size)
-        axes = principal_axes(pictures[sample(layout.spreads)])
+        pictures, sizes = redraw(glyphs, layout, type_size), layout.spreads / type_size
+        axes = principal_axes(pictures[sample(sizes)])
         frame = Frame(layout.light_on_dark, type_size, axes)
-        _measured[glyphs] = Shapes(outlines(pictures, axes), layout.spreads / type_size, frame)
+        _measured[glyphs] = Shapes(outlines(pictures, axes), sizes, frame)
     return _measured[glyphs]
 
 
@@ -52,4 +53,5 @@ def shapes_in(frame: Frame, glyphs: Glyphs) -> Shapes:
 def sample(sizes: np.ndarray) -> np.ndarray:
     """Glyphs spread evenly over the distinct sizes: neither order nor copies sway the choice."""
     distinct = np.unique(sizes[:, 0] + 1j * sizes[:, 1], return_index=True)[1]
+    distinct = distinct[sizes[distinct, 0] < GIANT]
     return distinct[np.linspace(0, len(distinct) - 1, min(SAMPLE, len(distinct)), dtype=int)]
