@@ -69,12 +69,12 @@ def with_faiss(pixels: np.ndarray, k: int) -> Partition:
     points = pixels.astype(np.float32)
     fit = faiss.Kmeans(points.shape[1], k)
     fit.train(points)
-    return Partition(fit.centroids, fit.assign(points)[1])
+    return Partition(np.asarray(fit.centroids), fit.assign(points)[1])
 
 
 def with_pillow(pixels: np.ndarray, k: int) -> Partition:
     image = Image.fromarray(pixels[None]).quantize(k)
-    return Partition(np.reshape(image.getpalette(), (-1, 3)), np.asarray(image).ravel())
+    return Partition(np.asarray(image.getpalette()).reshape(-1, 3), np.asarray(image).ravel())
 
 
 def error(pixels: np.ndarray, found: Partition) -> float:
@@ -147,7 +147,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
 def main(paths: Sequence[Path], repeats: int) -> None:
     paths = [path.resolve() for path in paths]
     photos = {path.name: read_image(path).convert("RGB") for path in paths}
-    pixels = {name: as_points(np.reshape(photo, (-1, 3))) for name, photo in photos.items()}
+    pixels = {name: as_points(np.asarray(photo).reshape(-1, 3)) for name, photo in photos.items()}
     cases = [(name, k) for name in pixels for k in KS]
     table(
         "K-means: error, time (and times ours)",

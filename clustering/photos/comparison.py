@@ -21,6 +21,7 @@ from clustering.points.kmeans import kmeans
 from clustering.points.partition import Partition
 
 PIXELS_AT_ONCE = 50_000_000  # over all threads, to bound memory
+WARM_UP_SIDE = 256
 COMPRESSION = 3  # zlib's default of 6 takes longer than K-means
 
 
@@ -64,10 +65,10 @@ def compare(
         return Outcome(method, k, error, seconds, names[job], image.mode == "P", panel)
 
     with staged(folder) as stage:
-        for method in methods:  # load or compile the kernels now, so that no time includes that
-            reduce_colours(
-                Photo(photo.colours[:1, :1], None, None), partial(algorithms[method], k=1)
-            )
+        # Load or compile the kernels now, so that the times leave that out.
+        corner = Photo(photo.colours[:WARM_UP_SIDE, :WARM_UP_SIDE], None, None)
+        for method in methods:
+            reduce_colours(corner, partial(algorithms[method], k=1))
         rows: dict[int, list[Panel]] = {k: [] for k in ks}
         with ThreadPoolExecutor(_threads(photo)) as pool:
             for outcome in pool.map(run, names):

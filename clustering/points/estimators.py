@@ -31,7 +31,7 @@ class _CentroidClusterer(ClusterMixin, BaseEstimator, ABC):
 
 
 class KMeans(_CentroidClusterer):
-    """K-means. The parameters are `start`, `tolerance`, `max_iterations` and `seed` of `kmeans`.
+    """K-means. The parameters are those of `kmeans`, with `random_state` as its seed.
 
     >>> KMeans(2).fit([[0], [2], [10]]).cluster_centers_.max().item()
     10.0
@@ -41,15 +41,15 @@ class KMeans(_CentroidClusterer):
         self,
         n_clusters: int = 8,
         *,
-        init: str | ArrayLike = "best",
-        tol: float = 1e-4,
-        max_iter: int = 300,
+        start: str | ArrayLike = "k-means++",
+        tolerance: float = 3e-4,
+        max_iterations: int = 300,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_clusters = n_clusters
-        self.init = init
-        self.tol = tol
-        self.max_iter = max_iter
+        self.start = start
+        self.tolerance = tolerance
+        self.max_iterations = max_iterations
         self.random_state = random_state
 
     def _partition(self, points: np.ndarray) -> Partition:
@@ -60,9 +60,9 @@ class KMeans(_CentroidClusterer):
             points,
             self.n_clusters,
             seed=seed,
-            start=self.init,
-            tolerance=self.tol,
-            max_iterations=self.max_iter,
+            start=self.start,
+            tolerance=self.tolerance,
+            max_iterations=self.max_iterations,
         )
 
 

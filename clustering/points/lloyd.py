@@ -18,16 +18,21 @@ def lloyd(
     centroids: np.ndarray,
     tolerance: float,
     max_iterations: int,
+    overshoot: float = 0.0,
 ) -> Fit:
-    """Move centroids to their points' means until that gains at most `tolerance` of the error."""
-    for _ in range(max_iterations):
+    """Move centroids to their points' means until that gains at most `tolerance` of the error.
+
+    After the first move, they go `overshoot` of the way further. Below 1, the error still falls.
+    """
+    for iteration in range(max_iterations):
         centroids, found = _assign_to_all(points, weights, centroids)
         if found.error == 0:
             return Fit(centroids, found)
         means = found.sums / found.weights[:, None]
-        if found.weights @ np.square(means - centroids).sum(axis=1) <= tolerance * found.error:
+        moves = means - centroids
+        if found.weights @ np.square(moves).sum(axis=1) <= tolerance * found.error:
             return Fit(centroids, found)
-        centroids = means
+        centroids = means + overshoot * moves if iteration else means
         del found  # frees 8 bytes a point before the next pass
     return _assign_to_all(points, weights, centroids)
 

@@ -1,0 +1,86 @@
+"""Few weighted points that stand for many, so that K-means can afford many starts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustering.jit import kernel
+from clustering.points.assignment import assign
+from clustering.points.partition import read_only
+
+PER_CLUSTER = 128
+MIN_SIZE = 2048
+GROWTH = 8  # from one sample to the next
+GRID_BITS = 18  # of a cell's number, shared among the dimensions
+MIN_CELLS_PER_CLUSTER = 32
+
+
+class Sample(NamedTuple):
+    points: np.ndarray
+    weights: np.ndarray
+
+
+def samples(points: np.ndarray, k: int, rng: np.random.Generator) -> list[Sample]:
+    """One to three samples, smallest first."""
+    smallest = max(PER_CLUSTER * k, MIN_SIZE)
+    pool = _cells(points, k) or _uniform(points, smallest * GROWTH**2, rng)
+    sizes = [size for size in (smallest, smallest * GROWTH) if 2 * size < len(pool.points)]
+    if not sizes:
+        return [pool]
+    # Half of the draws favour badly served points, or a small, distant group would be missed.
+    centres = pool.points[_draw(pool.weights, k, rng)]
+    rough = assign(pool.points, centres, pool.weights)
+    boost = 1 + rough.distances / np.float64(rough.error / rough.weights.sum() or 1)
+    smaller = []
+    for size in sizes:
+        drawn, times = np.unique(_draw(pool.weights * boost, size, rng), return_counts=True)
+        smaller.append(Sample(read_only(pool.points.take(drawn, axis=0)), times / boost[drawn]))
+    return [*smaller, pool]
+
+
+def _cells(points: np.ndarray, k: int) -> Sample | None:
+    """The mean and count of the pixels in each cell of a grid, if that is fine enough for k.
+
+    Unlike a random sample, this has no noise, which would hide the best of two close starts.
+    """
+    size, dimensions = points.shape
+    bits = min(GRID_BITS // dimensions, 8)
+    cells = 2 ** (bits * dimensions)
+    if points.dtype != np.uint8 or dimensions > 3 or size < cells // 16:
+        return None
+    totals = np.zeros((cells, dimensions + 1), np.int64)
+    _add_to_cells(points, bits, totals)
+    totals = totals.compress(totals[:, -1] > 0, axis=0)
+    if bits < 8 and len(totals) < MIN_CELLS_PER_CLUSTER * k:
+        return None
+    counts = totals[:, -1].astype(np.float64)
+    means = np.column_stack([total / counts for total in totals.T[:-1]])
+    return Sample(read_only(means.astype(np.float32)), counts)
+
+
+@kernel
+def _add_to_cells(points: np.ndarray, bits: int, totals: np.ndarray) -> None:
+    size, dimensions = points.shape
+    for point in range(size):
+        cell = np.uint32(0)  # unsigned, so that numba checks for no negative index
+        for j in range(dimensions):
+            cell = np.uint32(cell << bits | points[point, j] >> (8 - bits))
+        for j in range(dimensions):
+            totals[cell, j] += points[point, j]
+        totals[cell, dimensions] += 1
+
+
+def _uniform(points: np.ndarray, size: int, rng: np.random.Generator) -> Sample:
+    if len(points) > size:
+        points = read_only(points.take(_spread(size, len(points), rng).astype(np.intp), axis=0))
+    return Sample(points, np.ones(len(points)))
+
+
+def _draw(odds: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    cumulative = np.cumsum(odds)
+    return np.searchsorted(cumulative[:-1], _spread(count, cumulative[-1], rng))
+
+
+def _spread(count: int, end: float, rng: np.random.Generator) -> np.ndarray:
+    """A random number from each of `count` equal parts of [0, end)."""
+    return (np.arange(count) + rng.random(count, np.float32)) * (end / count)
