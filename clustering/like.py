@@ -37,9 +37,10 @@ def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
     def nearest(frame: Frame, glyphs: Glyphs) -> tuple[np.ndarray, np.ndarray]:
         return _nearest(metric.points(shapes_in(frame, glyphs)), points)
 
+    # The first of equally good frames wins: a speck matches something at any scale.
     frame = min(
         _frames(shapes, probes),
-        key=lambda frame: nearest(frame, probes)[1].clip(max=DEFAULT_EPS).sum(),
+        key=lambda frame: nearest(frame, probes)[1].clip(LEAST_REACH, DEFAULT_EPS).sum(),
     )
     neighbours, distances = nearest(frame, new)
     near = distances <= _reaches(shapes, points, names)[neighbours]
@@ -63,7 +64,7 @@ def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarra
 def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
     """How the new glyphs may have been scanned: like the known ones, or as they suggest."""
     yield known.frame
-    for light_on_dark in (False, True):  # a few glyphs are too few to vote
+    for light_on_dark in (known.frame.light_on_dark, not known.frame.light_on_dark):
         type_size = measure(new, light_on_dark).type_size()
         shapes = shapes_in(Frame(light_on_dark, type_size, known.frame.axes), new)
         # The mix of letters sways a type size, so compare each glyph with one of its own outline.
