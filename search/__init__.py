@@ -1,1 +1,24 @@
 """The search for the best clustering parameters."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clustering.params import Params
+
+__all__ = ["tune"]
+
+
+def tune(
+    data: str | os.PathLike[str] | Sequence[str | os.PathLike[str]], **settings: Any
+) -> "Params":
+    """Do what `glyphtune run` does, and return the best parameters.
+
+    The keywords are the command's options, such as `eps_trials=50`. If Ray is already
+    initialised, that cluster does the work, and stays up.
+    """
+    from search.settings import read_settings
+    from search.tuning import run_search
+
+    return run_search(read_settings(None, {"data": data, **settings}))

@@ -28,8 +28,13 @@ class Curve(NamedTuple):
     limit: float
     ceiling: float  # no EPS beyond `limit` scores higher than this
 
-    def step_at(self, eps: float | np.ndarray) -> np.ndarray:
+    def step_at(self, eps: float | np.ndarray) -> np.intp | np.ndarray:
         return np.searchsorted(self.eps, eps * (1 + TIE), side="right") - 1
+
+    def sampled(self, start: float, end: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """EPS, ARI and spread at enough points for a plot."""
+        eps = np.linspace(start, end, 500)
+        return eps, self.ari[self.step_at(eps)], self.spread[self.step_at(eps)]
 
     def optimum(self) -> Optimum:
         first = int(self.ari.argmax())
@@ -42,7 +47,11 @@ class Curve(NamedTuple):
 
     def reach(self) -> float:
         """A finite EPS that ends the curve."""
-        return self.limit if math.isfinite(self.limit) else float(self.eps[-1]) * 1.1 or 1.0
+        return (self.limit if math.isfinite(self.limit) else float(self.eps[-1]) * 1.1) or 1.0
+
+    def searched_up_to(self) -> float:
+        """Where stage 2 and its plots end. Far past the best EPS, all is one cluster."""
+        return min(self.reach(), 3 * self.optimum().eps_below)
 
     def is_settled(self) -> bool:
         """Whether it is proven that no larger EPS scores as high as the best so far."""
@@ -100,8 +109,8 @@ def likely_limits(sample: MergeTree, classes: np.ndarray) -> list[float]:
     """Growing limits to try on a set, from the complete tree of a small sample of it."""
     curve, ceilings = _curve_and_ceilings(sample, classes, math.inf)
     settled = np.flatnonzero(ceilings < curve.ari.max())
-    heights = curve.eps[settled[0] :] if len(settled) else curve.eps[:0]
-    return [*heights[[0, len(heights) // 3]].tolist(), math.inf] if len(heights) else [math.inf]
+    heights = curve.eps[settled] if len(settled) else np.array([math.inf])
+    return [float(heights[0]), float(heights[len(heights) // 3]), math.inf]
 
 
 def settle(curve_up_to: Callable[[float], Curve], limits: Iterable[float]) -> Curve:

@@ -45,6 +45,13 @@ def box_file_of(image: str) -> Path | None:
     return next((Path(stem + end) for end in (".box", ".BOX") if os.path.isfile(stem + end)), None)
 
 
+def pages_in(folder: Path) -> list[Path]:
+    """The images in a folder, if each of them is a page with a box file."""
+    if not folder.is_dir() or not all(map(box_file_of, _walk(str(folder)))):
+        return []
+    return sorted(map(Path, _walk(str(folder))))
+
+
 def check_count(count: int, source: Path) -> None:
     if count > MAX_GLYPHS:
         raise InputError(f"{source}: over the limit of {MAX_GLYPHS:,} glyphs; split it")

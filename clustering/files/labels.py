@@ -53,7 +53,7 @@ def read_labels(path: Path, names: Sequence[str], root: Path = Path()) -> list[s
                     f"{names[found[1]]}; give its folder too"
                 )
             claims[found[0]].append((float("inf"), row))
-        elif ending := next((end for end in _endings(parts) if end in by_ending), None):
+        elif ending := next((end for end in _endings(parts) if end in by_ending), ()):
             for index in exact.get(ending) or by_ending[ending]:
                 if len(ending) >= len(own[index]):
                     claims[index].append((len(ending), row))

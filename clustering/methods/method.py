@@ -29,6 +29,8 @@ class Method:
     tree: Callable[..., MergeTree]
     space: Mapping[str, Range] = field(default_factory=dict)
     preprocessing: str = ""
+    # Whether the search should spend a small sample on finding a low `limit`.
+    limit_saves_time: bool = False
     # Optional: a quicker `tree` that needs to be right only when it is cut at `limit`.
     tree_to_cut: Callable[..., MergeTree] | None = None
 

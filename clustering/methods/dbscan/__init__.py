@@ -29,6 +29,7 @@ def tree(glyphs: Glyphs, limit: float, q: float, *, cut_only: bool = False) -> M
 METHOD = Method(
     tree=tree,
     tree_to_cut=partial(tree, cut_only=True),
+    limit_saves_time=True,
     space={"q": Range(0, 1, 1 / PUBLISHED_P)},
     preprocessing="ink = 1 - grey/255, centred on its centre of mass to a whole pixel",
 )

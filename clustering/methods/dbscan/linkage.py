@@ -73,7 +73,7 @@ def _group_similar(heads: Array) -> Array:
 @inner_kernel
 def _gaps_to_first(heads: Array, glyphs: Array, gaps: Array) -> None:
     for at in range(len(glyphs)):
-        gaps[at] = _excess(heads, glyphs[0], heads, heads, glyphs[at], uint8(0), np.int64(2**62))
+        gaps[at] = _excess(heads, glyphs[0], heads, heads, glyphs[at], uint8(0), int(1e18))
 
 
 @inner_kernel
@@ -91,7 +91,7 @@ def _excess(
             ink = heads[uint64(glyph), chunk, pixel]
             low, high = lows[uint64(box), chunk, pixel], highs[uint64(box), chunk, pixel]
             part = uint32(part + uint8(max(uint8(max(ink, low) - min(ink, high)), knee) - knee))
-        total += part
+        total += int(part)
         if total > budget:
             break
     return total

@@ -1,0 +1,174 @@
+"""The glyphtune command. Each subcommand imports what it uses, so --help is instant."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from clustering.commands.errors import plain_errors
+from search.passwords import hide_password
+
+if TYPE_CHECKING:
+    from search.storage.database import Database
+
+PATH = click.Path(path_type=Path)
+
+
+def main() -> None:
+    hide_password()
+    glyphtune(prog_name="glyphtune")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="glyphtune")
+def glyphtune() -> None:
+    """Find the clustering parameters that fit a set of labelled glyphs."""
+
+
+def storage_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, metavar, text in (
+        ("--out", "DIR", "The folder of the results.  [default: glyphtune-out]"),
+        ("--storage-file", "FILE", "A file that holds the storage URL."),
+        ("--storage", "URL", "The database.  [default: $GLYPHTUNE_STORAGE, or study.db in --out]"),
+    ):
+        command = click.option(name, metavar=metavar, help=text)(command)
+    return command
+
+
+@glyphtune.command()
+@click.argument("study_file", metavar="[STUDY.toml]", type=PATH, required=False)
+@click.option("--data", metavar="DIR", multiple=True, help="Images, or a page with a box file.")
+@click.option("--labels", metavar="CSV", multiple=True, help="[default: the one CSV in --data]")
+@click.option("--method", multiple=True, help="average, dbscan or module:name.  [default: both]")
+@click.option("--trials", type=int, help="Of stage 1, the distance.  [default: 60]")
+@click.option("--eps-trials", type=int, help="Of stage 2, EPS.  [default: 60]")
+@click.option("--subsets", type=int, help="How many stage 2 averages over.  [default: 50]")
+@click.option("--subset-size", type=int, help="[default: 5000, or 2/3 of a smaller set]")
+@click.option("--holdout", type=float, help="The fraction of images kept from both stages.")
+@click.option("--seed", type=int, help="[default: 0]")
+@click.option("--skip-unreadable", is_flag=True, default=None, help="Leave unreadable files out.")
+@click.option("--workers", type=int, help="[default: one for each CPU]")
+@click.option("--address", metavar="RAY", help="HOST:PORT or auto.  [default: an embedded Ray]")
+@click.option("--study", metavar="NAME", help="[default: glyphtune]")
+@storage_options
+@plain_errors()
+def run(study_file: Path | None, **options: Any) -> None:
+    """Tune on labelled images. Run it again to resume.
+
+    --data, --labels and --method can be repeated. Options override the settings in STUDY.toml.
+    Without --data, it tunes on the set from `glyphtune fetch`.
+    """
+    from search.settings import read_settings
+
+    with _resumable():
+        settings = read_settings(study_file, options)
+        from search.tuning import run_search
+
+        run_search(settings)
+
+
+@glyphtune.command()
+@click.option("--out", type=PATH, metavar="DIR", default="glyphtune-demo", show_default=True)
+@plain_errors()
+def demo(out: Path) -> None:
+    """Render a labelled set, tune on it, and cluster a second set with the result."""
+    from clustering.files.labelled import load_labelled
+    from clustering.sort import sort
+    from search import tune
+    from search.demo import write_set
+
+    write_set(out / "labelled", 1200, seed=1)
+    write_set(out / "new", 1200, seed=2)
+    with _resumable():
+        database = f"sqlite:///{out / 'study.db'}"  # never a database named by the environment
+        params = tune(
+            out / "labelled", trials=20, eps_trials=20, subsets=10, storage=database, out=out
+        )
+    sorting = sort(load_labelled(out / "new"), params, out / "sorted")
+    click.echo(
+        "\n".join(["", f"Clustered {out / 'new'}, which the search never saw:", *sorting.summary])
+    )
+    click.echo(f"Open {out / 'sorted' / 'result.html'}")
+
+
+@glyphtune.command()
+@click.option("--to", type=PATH, metavar="DIR", help="[default: $GLYPHTUNE_DATA, or a user folder]")
+@click.option("--url", help="A mirror of the commit's .tar.gz archive.")
+@plain_errors()
+def fetch(to: Path | None, url: str | None) -> None:
+    """Download Boruń's 7618 labelled images, and verify them."""
+    from clustering.files.labelled import fetched_folder
+    from search import fetch as source
+
+    folder = to or fetched_folder()
+    is_new = source.fetch(folder, url or source.URL)
+    click.echo(f"{'Downloaded' if is_new else 'Found'} and verified the images in {folder}")
+
+
+@glyphtune.command()
+@storage_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+@plain_errors()
+def status(as_json: bool, **where: str | None) -> None:
+    """List the studies with their progress, best values and failures."""
+    from search.reports.status import read_status, show_status
+
+    with _database(**where) as database:
+        rows = read_status(database)
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+    else:
+        show_status(rows)
+
+
+@glyphtune.command()
+@storage_options
+@click.option("--study", metavar="NAME", help="Needed if the database holds several.")
+@plain_errors()
+def export(study: str | None, **where: str | None) -> None:
+    """Rebuild params.json, the logs and the plots from the database alone."""
+    from search.reports.export import export
+    from search.settings import Settings
+
+    out = Path(where["out"] or Settings().out)
+    with _database(**where) as database:
+        export(database, study, out)
+    click.echo(f"Wrote {out / 'params.json'}")
+
+
+@glyphtune.command()
+@storage_options
+@click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
+@plain_errors()
+def dashboard(port: int, **where: str | None) -> None:
+    """Watch the studies in optuna-dashboard, on loopback only: it has no login."""
+    from search.reports.server import serve
+
+    with _database(**where) as database:
+        serve(database, port)
+
+
+def _database(storage: str | None, storage_file: str | None, out: str | None) -> "Database":
+    from search.settings import Settings
+    from search.storage.database import Database
+    from search.storage.urls import choose_url
+
+    return Database(choose_url(storage, storage_file, out or Settings().out))
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    """End promptly and cleanly on Ctrl-C, and on the SIGTERM of `ray job stop`."""
+
+    def stop(number: int, _frame: object) -> None:
+        click.echo("\nStopping. Run the same command again to resume.", err=True)
+        sys.exit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    yield

@@ -1,0 +1,76 @@
+"""Measurements that are spread over the workers, a subset to a task."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clustering.methods import BUILT_IN, find_method
+from clustering.params import Params
+from search.curves import Curve, mean_curve, settle
+from search.datasets import Data, Draw
+from search.objectives import Point, Problem, Subsets, subset_curve, subset_limits, subset_scores
+from search.settings import Settings
+from search.workers.pool import Pool
+
+OTHER_SIZES = (50, 200, 1000, 5000, 20_000)
+GLYPHS_PER_OTHER_SIZE = 50_000  # large subsets vary little, so few of them do
+
+
+class Measurer:
+    def __init__(self, method: str, data: Data, settings: Settings, pool: Pool) -> None:
+        self.data, self.settings, self.pool = data, settings, pool
+        self.problem = Problem(method, find_method(method), data.tuning)
+        self.sizes = [each.subset_size(settings.subset_size) for each in data.tuning]
+
+    @cached_property
+    def shared(self) -> Any:
+        """The problem, in Ray's object store."""
+        return self._share(self.problem)
+
+    def g(self, point: Point) -> Curve:
+        return self._mean_curve(point, self.sizes, self.settings.subsets)
+
+    def eps_for_other_sizes(self, point: Point) -> dict[int, float]:
+        counts, found = [len(each) for each in self.data.tuning], {}
+        for size in OTHER_SIZES:
+            if size < max(counts) and not 1 / 1.5 < size / max(self.sizes) < 1.5:
+                subsets = min(self.settings.subsets, max(GLYPHS_PER_OTHER_SIZE // size, 3))
+                curve = self._mean_curve(point, [min(size, count) for count in counts], subsets)
+                found[size] = curve.optimum().eps
+        return found
+
+    def scores(self, params: Params) -> dict[str, Any]:
+        """What inference gets with these parameters, on fresh subsets and on the holdout."""
+        found = {}
+        tests = {"fresh_subsets": (self.data.tuning, self.sizes, self.settings.subsets)}
+        if self.data.holdout:
+            tests["holdout"] = (self.data.holdout, [len(each) for each in self.data.holdout], 1)
+        for key, (sets, sizes, count) in tests.items():
+            problem = self._share(Problem(params.method, find_method(params.method), sets))
+            subsets = Subsets(sizes, self.settings.seed, Draw.FRESH)
+            eps = [params.eps_for(size) for size in sizes]
+            calls = ((subset_scores, problem, subsets, n, params.point, eps) for n in range(count))
+            ari, rand = np.array(self.pool.gather(calls)).transpose(2, 0, 1)
+            found[key] = {
+                "ari": float(ari.mean()),
+                "spread": float(ari.mean(axis=1).std()),
+                "rand": float(rand.mean()),
+                "ari_by_set": ari.mean(axis=0).tolist(),
+            }
+        return found
+
+    def _mean_curve(self, point: Point, sizes: Sequence[int], count: int) -> Curve:
+        subsets = Subsets(sizes, self.settings.seed, Draw.TUNING)
+
+        def up_to(limit: float) -> Curve:
+            calls = ((subset_curve, self.shared, subsets, n, point, limit) for n in range(count))
+            return mean_curve(self.pool.gather(calls))
+
+        [limits] = self.pool.gather([(subset_limits, self.shared, subsets, point)])
+        return settle(up_to, limits)
+
+    def _share(self, problem: Problem) -> Any:
+        own_module = None if problem.name in BUILT_IN else problem.name.partition(":")[0]
+        return self.pool.share(problem, own_module)

@@ -1,0 +1,71 @@
+"""The settings of a run, from options, keywords or a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from clustering.errors import InputError
+from clustering.files.text import read_text
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
+LISTS = ("data", "labels", "method")
+PATHS = ("data", "labels", "out", "storage_file")
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    data: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    method: tuple[str, ...] = ()
+    trials: Count = 60
+    eps_trials: Count = 60
+    subsets: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 50
+    subset_size: Annotated[int, msgspec.Meta(ge=2)] = 5000
+    holdout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    skip_unreadable: bool = False
+    workers: Count | None = None
+    address: str | None = None
+    storage: str | None = None
+    storage_file: str | None = None
+    study: Annotated[str, msgspec.Meta(pattern=r"^[\w.+ -]{1,100}$")] = "glyphtune"
+    out: str = "glyphtune-out"
+
+
+def read_settings(file: Path | None, options: dict[str, Any]) -> Settings:
+    """Options that are not None override the file. Paths in a file are relative to it."""
+    given = _plain({key: value for key, value in options.items() if value not in (None, ())})
+    stored = _read_toml(file) if file else {}
+    if "storage_file" in given:
+        stored.pop("storage", None)
+    try:
+        return msgspec.convert(stored | given, Settings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"bad setting: {error}".replace("`$.", "`")) from None
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file}: {error}") from None
+    return _plain({key.replace("-", "_"): value for key, value in table.items()}, file.parent)
+
+
+def _plain(values: dict[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """Paths as strings, and lists even where one item was given."""
+
+    def item(key: str, value: Any) -> Any:
+        if key in PATHS and isinstance(value, str | os.PathLike):
+            return str(folder / Path(value).expanduser())
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def listed(value: Any) -> list[Any]:
+        return list(value) if isinstance(value, list | tuple) else [value]
+
+    return {
+        key: [item(key, each) for each in listed(value)] if key in LISTS else item(key, value)
+        for key, value in values.items()
+    }

@@ -1,0 +1,43 @@
+"""The two-stage search, from settings to results."""
+
+from pathlib import Path
+
+from clustering.errors import InputError
+from clustering.methods import BUILT_IN
+from clustering.params import Params
+from search.datasets import load_data
+from search.measuring import Measurer
+from search.reports.console import introduce, say
+from search.reports.export import export
+from search.settings import Settings
+from search.stages import MethodSearch
+from search.storage.database import Database
+from search.storage.urls import choose_url, sqlite_file
+from search.workers.pool import Pool
+
+
+def run_search(settings: Settings) -> Params:
+    """Tune each method, write the results, and return the winner's parameters."""
+    methods = list(dict.fromkeys(settings.method or BUILT_IN))
+    url = choose_url(settings.storage, settings.storage_file, settings.out)
+    file = sqlite_file(url)
+    if file and "runtime_resources" in file.parts:
+        raise InputError(
+            "the database would vanish with this Ray job's temporary folder; give --storage "
+            "with a Postgres URL, or an absolute path for --out"
+        )
+    data = load_data(settings)
+    pool = Pool(settings.address, settings.workers, one_machine=bool(file))
+    measurers = [Measurer(method, data, settings, pool) for method in methods]
+    Path(settings.out).mkdir(parents=True, exist_ok=True)
+    with Database(url, create=True) as database:
+        with pool:
+            pool.check()
+            # Opened together, so that a study with other settings is refused before any work.
+            searches = [MethodSearch(measurer, database) for measurer in measurers]
+            introduce(settings, data, url)
+            for search in searches:
+                search.run()
+        best = export(database, settings.study, Path(settings.out), methods)
+    say(f"Use it: glyphsort IMAGES --params {Path(settings.out) / 'params.json'}")
+    return best

@@ -1,0 +1,113 @@
+"""What runs inside a Ray worker."""
+
+import hashlib
+import math
+import socket
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+from optuna.distributions import FloatDistribution
+from sqlalchemy.exc import DBAPIError
+from threadpoolctl import ThreadpoolController
+
+import clustering
+import search
+from clustering.errors import InputError
+from search.objectives import Outcome, Point
+from search.storage.database import connect, explain
+from search.storage.sampling import Sampler
+from search.storage.trials import TrialQueue
+
+SHIFT_SECONDS = 10  # then a worker gives up its CPU, so that drivers share a cluster
+
+Objective = Callable[[Point], Outcome]
+
+
+@dataclass(frozen=True)
+class Stage:
+    url: sql.URL
+    study_id: int
+    budget: int
+    seed: int
+    space: Mapping[str, FloatDistribution]
+    first_point: Point
+
+
+@cache
+def code_version() -> str:
+    """A hash of the source: a version number would miss an edit that was never synced."""
+    digest = hashlib.sha256()
+    for package in (clustering, search):
+        for file in sorted(Path(package.__path__[0]).rglob("[!.]*.py")):
+            digest.update(file.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:12]
+
+
+def run_task(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    if version != code_version():
+        raise InputError(
+            f"the worker on {node_name()} has another version of glyphtune ({code_version()}) than "
+            f"the driver ({version}); install the same code on every node"
+        )
+    with _thread_pools().limit(limits=1):
+        return function(*arguments)
+
+
+def work_shift(objective: Objective, stage: Stage, owner: str) -> str | None:
+    """Take and report trials for a while. If one fails, stop and return its error."""
+    end = time.monotonic() + SHIFT_SECONDS
+    try:
+        sampler = _sampler(stage.url, stage.study_id, tuple(stage.space.items()), stage.seed)
+        queue = sampler.queue
+        while time.monotonic() < end and (claim := queue.claim(stage.budget, owner)):
+            point = sampler.suggest(claim) if claim.number else stage.first_point
+            value, attributes = _evaluate(objective, queue.propose(claim.id, point, stage.space))
+            queue.finish(claim.id, value, attributes)
+            if value is None:
+                return attributes["error"]
+    except DBAPIError as error:
+        raise InputError(f"the worker on {node_name()} {explain(error, stage.url)}") from None
+    return None
+
+
+def node_name() -> str:
+    import ray
+
+    return f"{socket.gethostname()} ({ray.get_runtime_context().get_node_id()[:6]})"
+
+
+def _evaluate(objective: Objective, point: Point) -> tuple[float | None, dict[str, Any]]:
+    start = time.perf_counter()
+    value: float | None
+    try:
+        value, attributes = objective(point)
+        if not math.isfinite(value):
+            raise ValueError(f"the objective gave {value}")
+    except Exception as error:  # a user's method may raise anything
+        value, attributes = None, {"error": f"{type(error).__name__}: {error}"}
+    seconds = round(time.perf_counter() - start, 4)
+    return value, attributes | {"seconds": seconds, "node": node_name()}
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@cache
+def _engine(url: sql.URL) -> sql.Engine:
+    engine = connect(url)
+    engine.connect().close()  # a database that was never reached is a mistake, not an outage
+    return engine
+
+
+@cache
+def _sampler(
+    url: sql.URL, study_id: int, space: tuple[tuple[str, FloatDistribution], ...], seed: int
+) -> Sampler:
+    return Sampler(TrialQueue(_engine(url), study_id), dict(space), seed)
