@@ -48,25 +48,28 @@ def _cells(points: np.ndarray, k: int) -> Sample | None:
     cells = 2 ** (bits * dimensions)
     if points.dtype != np.uint8 or dimensions > 3 or size < cells // 16:
         return None
-    totals = np.zeros((cells, dimensions + 1), np.int64)
+    totals = np.zeros((cells, dimensions + 1), np.uint32)
     _add_to_cells(points, bits, totals)
-    totals = totals.compress(totals[:, -1] > 0, axis=0)
-    if bits < 8 and len(totals) < MIN_CELLS_PER_CLUSTER * k:
+    used = np.flatnonzero(totals[:, -1] > 0)
+    if bits < 8 and len(used) < MIN_CELLS_PER_CLUSTER * k:
         return None
-    counts = totals[:, -1].astype(np.float64)
-    means = np.column_stack([total / counts for total in totals.T[:-1]])
-    return Sample(read_only(means.astype(np.float32)), counts)
+    *offsets, counts = totals.take(used, axis=0).T
+    corners = np.array(np.unravel_index(used, [2**bits] * dimensions)) << (8 - bits)
+    means = np.ascontiguousarray((corners + offsets / counts).T, np.float32)
+    return Sample(read_only(means), counts.astype(np.float64))
 
 
 @kernel
 def _add_to_cells(points: np.ndarray, bits: int, totals: np.ndarray) -> None:
+    """Sum each cell's offsets from its corner, which fit in 32 bits, and count its points."""
     size, dimensions = points.shape
+    spare = 8 - bits
     for point in range(size):
-        cell = np.uint32(0)  # unsigned, so that numba checks for no negative index
+        cell = 0
         for j in range(dimensions):
-            cell = np.uint32(cell << bits | points[point, j] >> (8 - bits))
+            cell = cell << bits | points[point, j] >> spare
         for j in range(dimensions):
-            totals[cell, j] += points[point, j]
+            totals[cell, j] += points[point, j] & (1 << spare) - 1
         totals[cell, dimensions] += 1
 
 
