@@ -13,7 +13,7 @@ from clustering.points.starts import normal, plus_plus
 STARTS = {"k-means++": plus_plus, "normal": normal}
 MAX_STARTS = 48  # at k = 16, as few as one in ten ends near the lowest error
 START_WORK = 2**24  # coordinates compared in one iteration of all the starts together
-ROUNDS = ((1e-3, 12), (2e-4, 1), (1e-4, 1))  # for each sample: tolerance, and starts that go on
+ROUNDS = ((1e-3, 12), (5e-5, 2), (5e-5, 1))  # for each sample: tolerance, and starts that go on
 OVERSHOOT = 0.7  # saves a quarter of the iterations on photos
 
 
