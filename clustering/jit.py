@@ -16,4 +16,5 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """A kernel that makes no arrays. It counts no references, which can triple a short call."""
-    return cast(Function, numba.njit(**_OPTIONS | {"_nrt": False})(function))
+    options: dict[str, Any] = _OPTIONS | {"_nrt": False}
+    return cast(Function, numba.njit(**options)(function))

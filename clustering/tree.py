@@ -19,6 +19,15 @@ class MergeTree(NamedTuple):
     right: np.ndarray
     heights: np.ndarray
 
+    @classmethod
+    def from_linkage(cls, linkage: np.ndarray) -> "MergeTree":
+        """From the matrix that `scipy.cluster.hierarchy.linkage` returns."""
+        size, children = len(linkage) + 1, linkage[:, :2].astype(int)
+        member = np.arange(2 * size - 1)
+        for merge, child in enumerate(children[:, 0]):
+            member[size + merge] = member[child]
+        return cls(size, member[children[:, 0]], member[children[:, 1]], linkage[:, 2])
+
     def cut(self, eps: float) -> np.ndarray:
         """Each glyph's cluster after every merge of height <= eps, numbered by first member."""
         made = self.heights <= eps * (1 + TIE)

@@ -149,7 +149,9 @@ def dashboard(port: int, **where: str | None) -> None:
     """Watch the studies in optuna-dashboard, on loopback only: it has no login."""
     from search.reports.server import serve
 
-    with _database(**where) as database:
+    database = _database(**where)
+    database.create = not database.file  # a Postgres server may be watched before its first run
+    with database:
         serve(database, port)
 
 

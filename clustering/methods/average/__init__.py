@@ -33,4 +33,6 @@ def _tree(glyphs: Glyphs, limit: float, **parameters: float) -> MergeTree:
     return average_linkage(shape_vectors(glyphs, **parameters))
 
 
-METHOD = Method(_tree, SPACE)
+METHOD = Method(
+    _tree, SPACE, preprocessing="ink redrawn at the type size on 20 x 20 cells; edges in 8 directions"
+)

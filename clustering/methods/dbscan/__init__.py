@@ -30,6 +30,6 @@ METHOD = Method(
     tree=tree,
     tree_to_cut=partial(tree, cut_only=True),
     limit_saves_time=True,
-    space={"q": Range(0, 1, 1 / PUBLISHED_P)},
+    space={"q": Range(0, 1, 0.5)},
     preprocessing="ink = 1 - grey/255, centred on its centre of mass to a whole pixel",
 )

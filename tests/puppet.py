@@ -1,0 +1,28 @@
+"""A method that tests control through files in the folder that it was loaded in."""
+
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from clustering import MergeTree, Method, Range
+
+FOLDER = Path.cwd()
+
+
+def tree(glyphs, limit, x):
+    with (FOLDER / "calls").open("a") as calls:
+        calls.write(f"{os.getpid()} {x}\n")
+    if (FOLDER / "fail").exists() or ((FOLDER / "picky").exists() and x > 0.6):
+        raise RuntimeError("the ink has run dry")
+    if (FOLDER / "crash").exists():
+        os._exit(1)
+    while (FOLDER / "hold").exists():
+        time.sleep(0.05)
+    ink = np.array([image.mean() + x * image.shape[1] for image in glyphs])
+    order = np.argsort(ink)
+    return MergeTree(len(glyphs), order[:-1], order[1:], np.diff(ink[order]))
+
+
+method = Method(tree, {"x": Range(0, 1, 0.5)})
