@@ -7,14 +7,16 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
-
-def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+def kernel(function: Function, **options: Any) -> Function:
+    """numba keeps it beside the source or, in a read-only install, in the user's cache folder."""
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # neither can be written to
+        return cast(Function, numba.njit(**options)(function))
 
 
 def inner_kernel(function: Function) -> Function:
     """A kernel that makes no arrays. It counts no references, which can triple a short call."""
-    options: dict[str, Any] = _OPTIONS | {"_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
+    return kernel(function, _nrt=False)

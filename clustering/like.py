@@ -14,6 +14,7 @@ from clustering.methods.average.shapes import Frame, Shapes, sample, shapes_in, 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
 COMMON = 0.25  # and a larger class further, by this power of its size
 LEAST_REACH = 0.01
+VOTERS = 7  # so that one wrong label does not name all its neighbours
 COPY = 1e-5  # a squared distance this small is rounding
 PROBES = 200  # this many new glyphs decide their resolution and polarity
 FEW = 8  # fewer glyphs cannot tell another resolution from capitals,
@@ -22,7 +23,7 @@ BLOCK = 128  # rows of distances held at once
 
 
 def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
-    """For each new glyph, the name of the nearest known one, or -1 if none is near.
+    """For each new glyph, the class that the nearest known ones vote for, or -1 if none is near.
 
     `names` holds an integer class for each known glyph. The new glyphs may differ from the known
     ones in paper, polarity and resolution, but not from each other in the last two.
@@ -34,17 +35,19 @@ def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
     points = metric.points(shapes)
     probes = new.take(np.arange(0, len(new), len(new) // PROBES + 1))
 
-    def nearest(frame: Frame, glyphs: Glyphs) -> tuple[np.ndarray, np.ndarray]:
-        return _nearest(metric.points(shapes_in(frame, glyphs)), points)
+    def nearest(frame: Frame, glyphs: Glyphs, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        return _nearest(metric.points(shapes_in(frame, glyphs)), points, count)
 
     # The first of equally good frames wins: a speck matches something at any scale.
     frame = min(
         _frames(shapes, probes),
         key=lambda frame: nearest(frame, probes)[1].clip(LEAST_REACH, DEFAULT_EPS).sum(),
     )
-    neighbours, distances = nearest(frame, new)
+    neighbours, distances = nearest(frame, new, VOTERS)
     near = distances <= _reaches(shapes, points, names)[neighbours]
-    return np.where(near, names[neighbours].astype(int), -1)
+    classes, weights = names[neighbours].astype(int), near / distances.clip(COPY) ** 2
+    votes = ((classes[:, :, None] == classes[:, None]) * weights[:, None]).sum(2)
+    return np.where(near[:, 0], classes[np.arange(len(new)), votes.argmax(1)], -1)
 
 
 def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarray:
@@ -68,7 +71,7 @@ def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
         type_size = measure(new, light_on_dark).type_size()
         shapes = shapes_in(Frame(light_on_dark, type_size, known.frame.axes), new)
         # The mix of letters sways a type size, so compare each glyph with one of its own outline.
-        twins = known.sizes[_nearest(shapes.outlines, known.outlines)[0], 0]
+        twins = known.sizes[_nearest(shapes.outlines, known.outlines, 1)[0][:, 0], 0]
         inked = twins * shapes.sizes[:, 0] > 0
         if not inked.any():
             continue
@@ -78,10 +81,14 @@ def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
         yield Frame(light_on_dark, type_size, known.frame.axes)
 
 
-def _nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The index of each query's nearest point, and the squared distance to it."""
-    nearest = np.array([row.argmin() for row in _distance_rows(queries, points)])
-    return nearest, ((queries - points[nearest]) ** 2).sum(1)
+def _nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of each query's nearest points, nearest first, and their squared distances."""
+    nearest = np.empty((len(queries), min(count, len(points))), int)
+    for found, row in zip(nearest, _distance_rows(queries, points), strict=True):
+        for place in range(len(found)):
+            found[place] = row.argmin()
+            row[found[place]] = np.inf
+    return nearest, ((queries[:, None] - points[nearest]) ** 2).sum(2)
 
 
 def _distance_rows(queries: np.ndarray, points: np.ndarray) -> Iterator[np.ndarray]:

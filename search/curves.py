@@ -83,15 +83,17 @@ def _curve_and_ceilings(
     return Curve(heights[steps], ari, 0 * ari, clusters, limit, float(ceilings[-1])), ceilings
 
 
-def mean_curve(curves: Sequence[Curve]) -> Curve:
+def mean_curve(curves: Sequence[Curve], weights: Sequence[float] | None = None) -> Curve:
     """The mean of curves that have the same limit."""
+    shares = np.ones(len(curves)) if weights is None else np.array(weights)
+    shares = shares / shares.sum()
     eps = np.concatenate([curve.eps for curve in curves])
     order = np.argsort(eps, kind="stable")
     steps = _last_of_ties(eps[order])
 
     def mean(values: Iterable[np.ndarray]) -> np.ndarray:
-        changes = np.concatenate([np.diff(value, prepend=0) for value in values])
-        return np.cumsum(changes[order])[steps] / len(curves)
+        changes = [np.diff(v, prepend=0) * share for v, share in zip(values, shares, strict=True)]
+        return np.cumsum(np.concatenate(changes)[order])[steps]
 
     ari = mean(curve.ari for curve in curves).round(12)  # so that equal scores stay equal
     variance = mean(curve.ari**2 for curve in curves) - ari**2
@@ -101,7 +103,7 @@ def mean_curve(curves: Sequence[Curve]) -> Curve:
         np.sqrt(variance.round(10).clip(0)),
         mean(curve.clusters for curve in curves),
         curves[0].limit,
-        float(np.mean([curve.ceiling for curve in curves])),
+        float(shares @ [curve.ceiling for curve in curves]),
     )
 
 

@@ -34,10 +34,11 @@ class LabelledSet:
     glyphs: Glyphs
     classes: np.ndarray
     class_names: Sequence[str]
+    weight: float  # in the mean over the sets
 
     @classmethod
-    def of(cls, name: str, source: Source) -> "LabelledSet":
-        return cls(name, source.glyphs, *number_classes(source.labels))
+    def of(cls, name: str, source: Source, weight: float = 1.0) -> "LabelledSet":
+        return cls(name, source.glyphs, *number_classes(source.labels), weight)
 
     def __len__(self) -> int:
         return len(self.glyphs)
@@ -69,6 +70,7 @@ class LabelledSet:
             "images": len(self),
             "labelled": int((self.classes != UNLABELLED).sum()),
             "classes": len(self.class_names),
+            "weight": self.weight,
             "image_fingerprint": self.glyphs.fingerprint(),
             # Classes are numbered by their first glyph, so renaming one changes nothing.
             "label_fingerprint": hashlib.sha256(
@@ -87,7 +89,7 @@ class Data:
 
 def load_data(settings: Settings) -> Data:
     sources = list(_load(settings))
-    sets = [LabelledSet.of(name, source) for name, source in sources]
+    sets = [LabelledSet.of(*each) for each in sources]
     tuning, holdout = [], []
     for whole in sets:
         order = whole.shuffled(settings.seed, Draw.HOLDOUT)
@@ -95,19 +97,22 @@ def load_data(settings: Settings) -> Data:
         tuning.append(_checked(whole.take(order[held:]) if held else whole, "to tune on"))
         if settings.holdout:
             holdout.append(_checked(whole.take(order[:held]), "in the holdout"))
-    skipped = [line for _, source in sources for line in source.skipped]
+    skipped = [line for _, source, _ in sources for line in source.skipped]
     return Data(tuning, holdout, [whole.description() for whole in sets], skipped)
 
 
-def _load(settings: Settings) -> Iterator[tuple[str, Source]]:
+def _load(settings: Settings) -> Iterator[tuple[str, Source, float]]:
+    """Each `--data` weighs the same. In a folder of pages, each page is a set with a share."""
     folders = [Path(data) for data in settings.data] or [fetched_set()]
     labels: list[Path | None] = [Path(csv) for csv in settings.labels] or [None]
     if len(labels) not in (1, len(folders)):
         raise InputError("give --labels once, or once for each --data")
     for folder, csv in zip(folders, labels * len(folders), strict=False):
-        for path in (not csv and pages_in(folder)) or [folder]:
+        paths = (not csv and pages_in(folder)) or [folder]
+        for path in paths:
             name = path.resolve().name if path.is_dir() else path.stem
-            yield name, load_labelled(path, csv, skip_unreadable=settings.skip_unreadable)
+            source = load_labelled(path, csv, skip_unreadable=settings.skip_unreadable)
+            yield name, source, 1 / len(paths)
 
 
 def _checked(part: LabelledSet, purpose: str) -> LabelledSet:

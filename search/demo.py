@@ -12,16 +12,19 @@ from search.fonts import font
 
 TEXT = (
     "Printers kept each letter in its own box, and the quick compositor, with a dozen jobs "
-    "waiting, set them by touch. Every sort left nearly the same mark on the page."
+    "waiting, set them by touch. Every sort left nearly the same mark on the page. "
+    "So Old Works Survive."
 )
 FINE = 4  # letters are drawn this much finer than they are scanned
 
 
-def render(count: int, seed: int, size: int = 24) -> Iterator[tuple[str, np.ndarray]]:
+def render(
+    count: int, seed: int, size: int = 24, face: str = "STIXGeneral"
+) -> Iterator[tuple[str, np.ndarray]]:
     """Letters, as often as they occur in a text, each with its picture."""
     rng = np.random.default_rng(seed)
     for letter in rng.choice(list(TEXT.replace(" ", "")), count).tolist():
-        yield letter, _scan(_letter(letter, size), rng)
+        yield letter, _scan(_letter(letter, size, face), rng)
 
 
 def write_set(folder: Path, count: int, seed: int) -> None:
@@ -34,11 +37,11 @@ def write_set(folder: Path, count: int, seed: int) -> None:
 
 
 @cache
-def _letter(letter: str, size: int) -> Image.Image:
+def _letter(letter: str, size: int, face: str) -> Image.Image:
     side = 3 * size * FINE // 2
     ink = Image.new("L", (side, side))
-    face = font("STIXGeneral", size * FINE)
-    ImageDraw.Draw(ink).text((side / 2, side / 2), letter, 255, face, "mm", stroke_width=1)
+    typeface = font(face, size * FINE)
+    ImageDraw.Draw(ink).text((side / 2, side / 2), letter, 255, typeface, "mm", stroke_width=1)
     return ink
 
 

@@ -52,12 +52,13 @@ class Measurer:
             subsets = Subsets(sizes, self.settings.seed, Draw.FRESH)
             eps = [params.eps_for(size) for size in sizes]
             calls = ((subset_scores, problem, subsets, n, params.point, eps) for n in range(count))
-            ari, rand = np.array(self.pool.gather(calls)).transpose(2, 0, 1)
+            scores = np.array(self.pool.gather(calls))  # by subset, set and index
+            ari, rand = np.average(scores, axis=1, weights=[each.weight for each in sets]).T
             found[key] = {
                 "ari": float(ari.mean()),
-                "spread": float(ari.mean(axis=1).std()),
+                "spread": float(ari.std()),
                 "rand": float(rand.mean()),
-                "ari_by_set": ari.mean(axis=0).tolist(),
+                "ari_by_set": scores[..., 0].mean(axis=0).tolist(),
             }
         return found
 

@@ -47,13 +47,11 @@ class Problem:
 
     def curve(self, point: Point, limit: float) -> Curve:
         """The ARI at every EPS up to `limit`."""
-        trees = (self.method.tree(each.glyphs, limit, **point) for each in self.sets)
-        return mean_curve(
-            [
-                curve_of(tree, each.classes, limit)
-                for tree, each in zip(trees, self.sets, strict=True)
-            ]
-        )
+        curves = [
+            curve_of(self.method.tree(each.glyphs, limit, **point), each.classes, limit)
+            for each in self.sets
+        ]
+        return mean_curve(curves, [each.weight for each in self.sets])
 
     def limits(self, point: Point) -> list[float]:
         """Ever larger limits, of which the first is probably enough to find the best EPS."""

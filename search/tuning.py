@@ -18,10 +18,10 @@ from search.workers.pool import Pool
 
 def run_search(settings: Settings) -> Params:
     """Tune each method, write the results, and return the winner's parameters."""
-    methods = list(dict.fromkeys(settings.method or BUILT_IN))
-    url = choose_url(settings.storage, settings.storage_file, settings.out)
+    methods, out = list(dict.fromkeys(settings.method or BUILT_IN)), Path(settings.out).resolve()
+    url = choose_url(settings.storage, settings.storage_file, out)
     file = sqlite_file(url)
-    if file and "runtime_resources" in file.parts:
+    if file and _belongs_to_a_job(file):
         raise InputError(
             "the database would vanish with this Ray job's temporary folder; give --storage "
             "with a Postgres URL, or an absolute path for --out"
@@ -29,15 +29,23 @@ def run_search(settings: Settings) -> Params:
     data = load_data(settings)
     pool = Pool(settings.address, settings.workers, one_machine=bool(file))
     measurers = [Measurer(method, data, settings, pool) for method in methods]
-    Path(settings.out).mkdir(parents=True, exist_ok=True)
-    with Database(url, create=True) as database:
-        with pool:
-            pool.check()
-            # Opened together, so that a study with other settings is refused before any work.
-            searches = [MethodSearch(measurer, database) for measurer in measurers]
-            introduce(settings, data, url)
-            for search in searches:
-                search.run()
-        best = export(database, settings.study, Path(settings.out), methods)
-    say(f"Use it: glyphsort IMAGES --params {Path(settings.out) / 'params.json'}")
+    out.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should stop the run now
+
+    with Database(url, create=True) as database, pool:
+        pool.check()
+        # Opened together, so that a study with other settings is refused before any work.
+        searches = [MethodSearch(measurer, database) for measurer in measurers]
+        introduce(settings, data, url)
+        for search in searches:
+            search.run()
+        best = export(database, settings.study, out, methods)
+        if _belongs_to_a_job(out):
+            say(f"This job's folder is temporary. Use: glyphtune export --study {settings.study}")
+        else:
+            say(f"Use it: glyphsort IMAGES --params {Path(settings.out, 'params.json')}")
     return best
+
+
+def _belongs_to_a_job(path: Path) -> bool:
+    """Whether it lies in the copy of `--working-dir` that Ray deletes afterwards."""
+    return "runtime_resources" in path.parts

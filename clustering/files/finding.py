@@ -13,7 +13,6 @@ MAX_GLYPHS = 500_000
 NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is passed over
 
 # Paths are plain strings here: pathlib would cost a third as much as decoding the images.
-# ruff: noqa: PTH
 
 
 def find_images(source: Path) -> tuple[str, list[str]]:

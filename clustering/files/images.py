@@ -20,7 +20,8 @@ FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000")
 
 def read_image(path: str | os.PathLike[str], page: int = 0) -> Image.Image:
     """The picture as a viewer shows it, in mode L, LA, RGB or RGBA."""
-    with _naming(path), Image.open(path, formats=FORMATS) as image:
+    # Given a name, Pillow maps an uncompressed TIFF into memory, and garbles a rotated one.
+    with _naming(path), open(path, "rb") as file, Image.open(file, formats=FORMATS) as image:
         if page:
             image.seek(page)
         if image.width * image.height > MAX_PIXELS:

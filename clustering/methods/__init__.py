@@ -1,6 +1,7 @@
 """The methods that build a merge tree, by name."""
 
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from clustering.methods.method import Method
 BUILT_IN = ("average", "dbscan")
 
 
+@cache
 def find_method(name: str) -> Method:
     """A built-in method, or `module:name` for a user's own, which may be in the current folder."""
     if name in BUILT_IN:

@@ -1,5 +1,6 @@
 """Choosing a trial's parameters with Optuna's TPE."""
 
+import math
 from collections.abc import Mapping
 from typing import cast
 
@@ -7,7 +8,7 @@ import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution
 
-from search.storage.trials import COMPLETE, RUNNING, Claim, TrialQueue
+from search.storage.trials import RUNNING, Claim, TrialQueue
 
 
 class Sampler:
@@ -43,7 +44,8 @@ class Sampler:
                     )
                 )
             if trial.id in self.numbers and trial.state.is_finished():
-                value = trial.value if trial.state == COMPLETE else None
-                self.copy.tell(self.numbers[trial.id], value, trial.state, skip_if_finished=True)
+                # A failure counts as the worst value, or TPE would keep exploring where it fails.
+                value = -math.inf if trial.value is None else trial.value
+                self.copy.tell(self.numbers[trial.id], value, skip_if_finished=True)
         still_open = (trial.id for trial in trials if not trial.state.is_finished())
         self.first_open = next(still_open, self.first_open)

@@ -93,3 +93,5 @@ def _differences(
             yield f"the images of {now['name']} differ ({counts})"
         elif before["label_fingerprint"] != now["label_fingerprint"]:
             yield f"the labels of {now['name']} differ"
+        elif before["weight"] != now["weight"]:
+            yield f"{now['name']} had the weight {before['weight']:.3g}, now {now['weight']:.3g}"

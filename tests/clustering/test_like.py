@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scans import CHANGES, PAGES, changed, printed, real
 
 from clustering.glyphs import Glyphs
 from clustering.like import match
+from scans import CHANGES, PAGES, changed, printed, real
 
 LETTERS = "aekmorstwAB"
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from browser import ResultPage
 
+from browser import ResultPage
 from clustering.files.labels import read_labels
 from clustering.glyphs import Glyphs
 from clustering.results.page import render_page

@@ -37,7 +37,9 @@ def second_node(head):
     script = "import ray; ray.init(); print(sum(node['Alive'] for node in ray.nodes()), 'alive')"
     env = head.env | {"RAY_ADDRESS": head.address}
     count = [BIN / "python", "-c", script]
-    wait_for(lambda: "1 alive" in subprocess.run(count, env=env, capture_output=True, text=True).stdout)
+    wait_for(
+        lambda: "1 alive" in subprocess.run(count, env=env, capture_output=True, text=True).stdout
+    )
 
 
 def assert_result_works(driver, url, data):
@@ -70,7 +72,7 @@ def test_a_job_on_two_nodes(driver, head, second_node, postgres, shared):
 
     url, sus = postgres.new_database(), shared / "data/sus"
     (head.home / "url").write_text(url + "\n")
-    options = ["--data", sus, "--subset-size", 2000, "--storage-file", head.home / "url"]
+    options = ["--data", sus, "--storage-file", head.home / "url"]
     tuning = ["run", "--method", "dbscan", "--trials", 12, "--eps-trials", 12, "--subsets", 3]
     head.job("submit", "--working-dir", driver.folder, "--", "glyphtune", *tuning, *options)
     assert_budget_met(url)
@@ -130,7 +132,10 @@ def test_ray_up_and_ray_submit(tmp_path, isolated, postgres, shared, missing):
         (tmp_path / "url").write_text(url)
         config = yaml.safe_load((ROOT / "deploy/own-machines.yaml").read_text())
         config["provider"] |= {"head_ip": "127.0.0.1", "worker_ips": []}
-        config["auth"] = {"ssh_user": getpass.getuser(), "ssh_private_key": str(machine.home / "key")}
+        config["auth"] = {
+            "ssh_user": getpass.getuser(),
+            "ssh_private_key": str(machine.home / "key"),
+        }
         config["file_mounts"]["~/.glyphtune-storage"] = str(tmp_path / "url")
         config["setup_commands"] = []  # the login profile brings this test's environment
         config["head_setup_commands"] = [f"GLYPHTUNE_DATA={sus} glyphtune fetch"]
@@ -151,7 +156,9 @@ def start_sshd(machine):
     """On port 22, which Ray insists on, and which is free in the test's own network namespace."""
     home = machine.home
     for key in ("key", "host_key"):
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True)
+        subprocess.run(
+            ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / key], check=True
+        )
     passed = {k: v for k, v in machine.env.items() if k.startswith(("PATH", "RAY_", "SPT_"))}
     (home / ".bash_profile").write_text("".join(f"export {k}='{v}'\n" for k, v in passed.items()))
     (home / "sshd_config").write_text(

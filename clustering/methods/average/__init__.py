@@ -34,5 +34,7 @@ def _tree(glyphs: Glyphs, limit: float, **parameters: float) -> MergeTree:
 
 
 METHOD = Method(
-    _tree, SPACE, preprocessing="ink redrawn at the type size on 20 x 20 cells; edges in 8 directions"
+    _tree,
+    SPACE,
+    preprocessing="ink redrawn at the type size on 20 x 20 cells; edges in 8 directions",
 )

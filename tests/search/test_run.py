@@ -1,0 +1,197 @@
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from browser import ResultPage
+from clustering import GlyphClusterer, InputError
+from clustering.files.labelled import load_labelled
+from driving import BUDGET, ROOT, Driver, assert_budget_met, studies
+from search.datasets import Draw, load_data
+from search.demo import write_set
+from search.settings import Settings, read_settings
+from servers import BIN, free_port, is_listening, wait_for
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory, cluster):
+    """A finished search with both methods and a holdout."""
+    with Driver(tmp_path_factory.mktemp("tuned"), cluster) as driver:
+        write_set(driver.folder / "<b>*scans*", 400, seed=5)
+        (driver.folder / "study.toml").write_text(
+            'data = "<b>*scans*"\ntrials = 6\neps-trials = 20\nsubsets = 4\nholdout = 0.25\n'
+        )
+        driver.output = driver.call("run", "study.toml", *driver.address)
+        driver.out = driver.folder / "glyphtune-out"
+        yield driver
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def test_both_methods_are_compared_and_the_winner_is_kept(tuned):
+    for text in ("4 subsets of 200", "average, tuned", "dbscan, tuned", "default, untuned"):
+        assert text in tuned.output
+    each = [read(tuned.out / f"params-{method}.json") for method in ("average", "dbscan")]
+    winner = max(each, key=lambda params: params["scores"]["fresh_subsets"]["ari"])
+    assert read(tuned.out / "params.json") == winner
+    assert each[1]["p"] >= 1
+    assert list(each[1]["eps_by_size"]) == ["50"]
+    assert len(list(tuned.out.glob("plots/dbscan-*.png"))) == 6
+    assert len((tuned.out / "dbscan-stage2-log.csv").read_text().splitlines()) == 1 + 20
+
+
+@pytest.mark.parametrize("method", ["average", "dbscan"])
+def test_reported_scores_are_what_inference_delivers(tuned, method):
+    file = tuned.out / f"params-{method}.json"
+    params, data = read(file), load_data(read_settings(tuned.folder / "study.toml", {}))
+
+    def scored(part, **options):
+        found = GlyphClusterer(file, **options).fit_predict(part.glyphs)
+        return adjusted_rand_score(part.classes, found)
+
+    [tuning], [holdout], scores = data.tuning, data.holdout, params["scores"]
+    assert len(holdout) == 100
+    assert not set(tuning.glyphs.names) & set(holdout.glyphs.names)
+    assert scores["holdout"]["ari"] == pytest.approx(scored(holdout))
+    whole = scores["whole_set"]
+    assert whole["ari"] == pytest.approx(scored(tuning, eps=whole["eps_from"]))
+    for key, draw in (("tuning_subsets", Draw.TUNING), ("fresh_subsets", Draw.FRESH)):
+        values = [scored(tuning.subset(200, 0, draw, number)) for number in range(4)]
+        assert scores[key]["ari"] == pytest.approx(np.mean(values))
+        assert scores[key]["spread"] == pytest.approx(np.std(values), abs=1e-4)
+
+    status = json.loads(tuned.call("status", "--json"))
+    [second] = [row for row in status if row["method"] == method and "eps" in row["stage"]]
+    assert second["best"] == scores["tuning_subsets"]["ari"]
+
+
+def test_export_needs_only_the_database(tuned, tmp_path):
+    shutil.copy(tuned.out / "study.db", tmp_path)
+    tuned.call("export", "--out", tmp_path)
+    for file in tuned.out.rglob("*.*"):
+        if "study.db" not in file.name:
+            assert file.read_bytes() == (tmp_path / file.relative_to(tuned.out)).read_bytes()
+
+
+def test_the_dashboard(tuned, page, tmp_path):
+    port = free_port()
+    tuned.start("dashboard", "--port", port)
+    wait_for(lambda: is_listening("127.0.0.1", port))
+    assert not is_listening("127.0.0.2", port)
+    home = f"http://127.0.0.1:{port}"
+    assert page.request.get(f"{home}/api/studies", headers={"Host": "a.example"}).status == 403
+    listed = page.request.get(f"{home}/api/studies").json()["study_summaries"]
+    for stage, title in (("1-distance", "ARI over Q"), ("2-eps", "Mean ARI over EPS")):
+        [study] = [each for each in listed if f"dbscan/{stage}" in each["study_name"]]
+        address = f"{home}/dashboard/studies/{study['study_id']}"
+        page.goto(address)
+        page.get_by_text(title).wait_for()
+        page.goto(f"{address}/trials")
+        for attribute in ("P", "eps", "clusters", "seconds", "node"):
+            page.get_by_text(re.compile(rf"^{attribute} \S")).first.wait_for()
+        page.goto(f"{address}/note")
+        page.get_by_text("<b>*scans*: 400 images").first.wait_for()
+        picture = page.get_by_alt_text("The worst confusions")
+        wait_for(lambda picture=picture: picture.evaluate("image => image.naturalWidth"))
+
+
+def test_resuming_redoes_nothing_and_meets_a_larger_budget(driver):
+    url = f"sqlite:///{driver.folder}/glyphtune-out/study.db"
+    driver.call(*driver.tuning())
+    calls = driver.calls()
+    driver.call(*driver.tuning())
+    assert_budget_met(url)
+    driver.call(*driver.tuning("--eps-trials", BUDGET + 5))
+    assert driver.calls() == calls
+    driver.call(*driver.tuning("--trials", BUDGET + 3))
+    assert len(studies(url)[0]) == BUDGET + 3
+
+    def refusal(*options):
+        return driver.call(*driver.tuning(*options), succeeds=False)
+
+    assert "seed was 0, is now 1; subsets was 3, is now 4" in refusal("--seed", 1, "--subsets", 4)
+    labels = driver.folder / "data/labels.csv"
+    labels.write_text(labels.read_text().replace(",e\n", ",t\n", 1))
+    assert "the labels of data differ" in refusal()
+    (driver.folder / "data/1-00007.png").unlink()
+    assert "the images of data differ (90 then, 89 now)" in refusal()
+
+
+def test_the_example_method_on_two_sets_with_some_labels(driver):
+    shutil.copy(ROOT / "examples/own_method.py", driver.folder)
+    write_set(driver.folder / "more", 80, seed=2)
+    labels = driver.folder / "more/labels.csv"
+    labels.write_text("\n".join(labels.read_text().splitlines()[:41]))
+    driver.call(*driver.tuning("--data", "more", method="own_method:ward"))
+    params = read(driver.folder / "glyphtune-out/params.json")
+    assert [each["labelled"] for each in params["data"]] == [90, 40]
+
+    whole = params["scores"]["whole_set"]
+    eps = (whole["eps_from"] + whole["eps_below"]) / 2
+    options = ["--params", "glyphtune-out/params.json", "--eps", eps, "--labels"]
+    outputs = [
+        driver.call(name, *options, f"{name}/labels.csv", program="glyphsort")
+        for name in ("data", "more")
+    ]
+    scores = [float(re.search(r"ARI ([\d.]+)", output)[1]) for output in outputs]
+    assert np.mean(scores) == pytest.approx(whole["ari"], abs=1e-6)
+
+
+def test_cluster_correct_and_tune(driver, page):
+    (driver.folder / "data/1-00000.png").rename(driver.folder / "data/<script>.png")
+    driver.call("data", program="glyphsort")
+    lines = (driver.folder / "glyphsort-out/result.txt").read_text().splitlines()
+    first, second, third = (line.split() for line in lines[:3])
+    result = ResultPage(page, driver.folder / "glyphsort-out/result.html")
+    result.rename(2, "NA")
+    result.rename(0, "=1+1")
+    result.rename(1, "=1+1")
+    result.move(first[:1], "NA")
+    shutil.copy(result.download(), driver.folder / "corrected.csv")
+
+    source = load_labelled(driver.folder / "data", driver.folder / "corrected.csv")
+    labels = dict(zip(source.glyphs.names, source.labels, strict=True))
+    assert {name for name in labels if labels[name] == "=1+1"} == {*first[1:], *second}
+    assert {name for name in labels if labels[name] == "NA"} == {first[0], *third}
+    assert labels["<script>.png"]
+    driver.call(*driver.tuning("--labels", "corrected.csv", method="average"))
+    [data] = read(driver.folder / "glyphtune-out/params.json")["data"]
+    assert (data["labelled"], data["classes"]) == (90, len(lines) - 1)
+
+
+def test_tuning_from_python_on_an_embedded_ray_with_the_output_inside_the_data(tmp_path):
+    write_set(tmp_path / "data", 90, seed=1)
+    script = """
+import clustering, search
+for _ in range(2):
+    params = search.tune("data", method="dbscan", trials=3, eps_trials=3, subsets=2, out="data/out")
+print(len(clustering.GlyphClusterer(params).fit(["data/1-00000.png"]).labels_), params.method)
+"""
+    output = subprocess.check_output([BIN / "python", "-c", script], cwd=tmp_path, text=True)
+    assert output.endswith("1 dbscan\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("trails = 3", "unknown field `trails`"),
+        ("trials = 0", "`trials`"),
+        ("holdout = nan", "`holdout`"),
+        ("trials =", "study.toml"),
+    ],
+)
+def test_bad_settings_are_named(tmp_path, text, cause):
+    (tmp_path / "study.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_settings(tmp_path / "study.toml", {})
+
+
+def test_each_page_of_a_folder_is_a_set(shared):
+    data = load_data(Settings(data=(str(shared / "data/fraktur"), str(shared / "data/sus"))))
+    assert [each.weight for each in data.tuning] == [1 / 7] * 7 + [1]
