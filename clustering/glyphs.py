@@ -25,6 +25,14 @@ class Glyphs:
             np.array([image.shape for image in images], np.int64).reshape(-1, 2),
         )
 
+    @classmethod
+    def join(cls, parts: Sequence["Glyphs"]) -> "Glyphs":
+        return cls(
+            [name for part in parts for name in part.names],
+            np.concatenate([part.pixels for part in parts]),
+            np.concatenate([part.shapes for part in parts]),
+        )
+
     @cached_property
     def starts(self) -> np.ndarray:
         """Where each image begins in `pixels`, and where the last one ends."""
@@ -38,13 +46,6 @@ class Glyphs:
 
     def __getitem__(self, index: int) -> np.ndarray:
         return next(self._images([index]))
-
-    def __add__(self, other: "Glyphs") -> "Glyphs":
-        return Glyphs(
-            [*self.names, *other.names],
-            np.concatenate([self.pixels, other.pixels]),
-            np.concatenate([self.shapes, other.shapes]),
-        )
 
     def take(self, indices: np.ndarray) -> "Glyphs":
         return Glyphs.pack(list(self._images(indices)), [self.names[i] for i in indices.tolist()])

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from clustering.errors import InputError
-from clustering.files.labelled import fetched_set
-from clustering.files.sources import Source, load_glyphs
+from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
 from clustering.methods.average import shape_vectors
 from clustering.naming import arrange, extend
@@ -42,8 +41,13 @@ class FixedCount:
         return f"{self.method}, K = {self.k}"
 
 
-def load_random(data: Path | None, seed: int, skip_unreadable: bool) -> Source:
-    source = load_glyphs(data or fetched_set(), skip_unreadable=skip_unreadable)
+def warm_up(recipe: Params | FixedCount | None) -> None:
+    """Load the compiled kernels, which takes as long as reading thousands of images."""
+    if recipe and recipe.method in ("dbscan", "kmeans", "agglomerative"):
+        recipe.cluster(Glyphs.pack([255 - 255 * np.eye(size, dtype=np.uint8) for size in (2, 3)]))
+
+
+def draw_random(source: Source, seed: int) -> Source:
     drawn = np.random.default_rng(seed).permutation(len(source.glyphs))[:RANDOM_SIZE]
     return source.take(np.sort(drawn))
 
@@ -73,7 +77,8 @@ def sort_like(
 
     own = _memory(sorting, recipe)
     memory = own._replace(
-        glyphs=own.glyphs + earlier.glyphs, clusters=[*own.clusters, *earlier.clusters]
+        glyphs=Glyphs.join([own.glyphs, earlier.glyphs]),
+        clusters=[*own.clusters, *earlier.clusters],
     )
     write_results(out, sorting, memory)
     return sorting

@@ -44,9 +44,10 @@ def main(
     INPUT is a folder of images, a text file with an image path on each line, a page image with a
     Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
     """
+    from clustering.files.labelled import fetched_set
     from clustering.files.sources import load_glyphs
     from clustering.params import Params, choose_params
-    from clustering.sort import FixedCount, load_random, sort, sort_like
+    from clustering.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
     recipe: Params | FixedCount | None = None
     tree_options = any(option is not None for option in (params, p, eps))
@@ -59,14 +60,15 @@ def main(
     elif method or tree_options:
         recipe = choose_params(params, method, p, eps)
 
-    if source == "random":
-        loaded = load_random(data, seed, skip_unreadable)
-    elif data:
+    if data and source != "random":
         raise InputError("--data goes with the INPUT `random` only")
-    else:
-        loaded = load_glyphs(Path(source), skip_unreadable=skip_unreadable)
     if labels and labels.resolve() == (out / "result.csv").resolve():
         raise InputError(f"{labels} would be overwritten: rename it, or give another --out")
+
+    path = (data or fetched_set()) if source == "random" else Path(source)
+    loaded = load_glyphs(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
+    if source == "random":
+        loaded = draw_random(loaded, seed)
     if like:
         sorting = sort_like(loaded, recipe, out, like, labels)
     else:

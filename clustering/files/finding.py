@@ -10,6 +10,7 @@ from clustering.files.images import SUFFIXES
 from clustering.files.text import read_text
 
 MAX_GLYPHS = 500_000
+MAX_TOTAL_PIXELS = 2_000_000_000
 NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is passed over
 
 # Paths are plain strings here: pathlib would cost a third as much as decoding the images.
@@ -28,7 +29,7 @@ def find_images(source: Path) -> tuple[str, list[str]]:
     else:
         found = _listed(source)
     paths = list(islice(found, MAX_GLYPHS + 1))
-    check_count(len(paths), source)
+    check_size(source, len(paths))
     if not paths:
         raise InputError(f"{source}: holds no images")
     if source.is_dir():
@@ -51,9 +52,11 @@ def pages_in(folder: Path) -> list[Path]:
     return sorted(map(Path, _walk(str(folder))))
 
 
-def check_count(count: int, source: Path) -> None:
+def check_size(source: Path | str, count: int, pixels: int = 0) -> None:
     if count > MAX_GLYPHS:
         raise InputError(f"{source}: over the limit of {MAX_GLYPHS:,} glyphs; split it")
+    if pixels > MAX_TOTAL_PIXELS:
+        raise InputError(f"{source}: over the limit of {MAX_TOTAL_PIXELS:,} pixels; split it")
 
 
 def _is_image(name: str) -> bool:

@@ -2,21 +2,22 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from clustering.errors import InputError
 from clustering.files.boxes import cut_boxes
-from clustering.files.finding import box_file_of, check_count, find_images
+from clustering.files.finding import box_file_of, check_size, find_images
 from clustering.files.images import read_image, to_grey
 from clustering.files.labels import read_labels
+from clustering.files.parallel import mapped
 from clustering.glyphs import Glyphs
 
-MAX_TOTAL_PIXELS = 2_000_000_000
-NOT_UTF_8 = re.compile("[\udc80-\udcff]")  # such bytes in a file name are spelled as in a URL
+BATCH = 400  # files
 
 
 @dataclass(frozen=True)
@@ -34,42 +35,64 @@ class Source:
         return replace(self, glyphs=self.glyphs.take(indices), labels=labels)
 
 
-def load_glyphs(source: Path, *, skip_unreadable: bool = False) -> Source:
-    """Read every image. If any is unreadable, name them all and stop, or list them as skipped."""
+def load_glyphs(
+    source: Path, *, skip_unreadable: bool = False, meanwhile: Callable[[], object] | None = None
+) -> Source:
+    """Read every image. If any is unreadable, name them all and stop, or list them as skipped.
+
+    A command may give `meanwhile` to be called while forked processes do the reading.
+    """
     root, files = find_images(source)
-    names: list[str] = []
-    images: list[np.ndarray] = []
-    labels: list[str | None] = []
-    unreadable = []
-    pixels = 0
+    batches = [files[start : start + BATCH] for start in range(0, len(files), BATCH)]
+    parts, count, pixels = [], 0, 0
+    with mapped(partial(_read_batch, root), batches, fork=meanwhile is not None) as results:
+        if meanwhile:
+            meanwhile()
+        for part in results:
+            parts.append(part)
+            count, pixels = count + len(part.glyphs), pixels + part.glyphs.pixels.size
+            check_size(source, count, pixels)
+
+    unreadable = [line for part in parts for line in part.skipped]
+    if unreadable and not (skip_unreadable and count):
+        if len(files) == 1:
+            raise InputError(unreadable[0])
+        hint = " (--skip-unreadable leaves them out)" if count else ""
+        heading = f"cannot read {len(unreadable)} of {len(files)} files{hint}:"
+        raise InputError("\n  ".join([heading, *unreadable]))
+    return Source(
+        Glyphs.join([part.glyphs for part in parts]),
+        Path(root),
+        [label for part in parts for label in part.labels],
+        [line.removeprefix(root + os.sep) for line in unreadable],  # results get mailed
+    )
+
+
+def _read_batch(root: str, files: list[str]) -> Source:
+    names, images, labels, unreadable, pixels = [], [], [], [], 0
     for file in files:
         try:
             found = _read_file(root, file)
         except InputError as error:
-            unreadable.append(str(error))
+            unreadable.append(_printable(str(error)))
             continue
         for name, image, label in found:
-            names.append(name)
+            names.append(_printable(name))
             images.append(image)
             labels.append(label)
             pixels += image.size
-        check_count(len(names), source)
-        if pixels > MAX_TOTAL_PIXELS:
-            raise InputError(f"{source}: over the limit of {MAX_TOTAL_PIXELS:,} pixels; split it")
-    if unreadable and not (skip_unreadable and names):
-        if len(files) == 1:
-            raise InputError(unreadable[0])
-        hint = " (--skip-unreadable leaves them out)" if names else ""
-        heading = f"cannot read {len(unreadable)} of {len(files)} files{hint}:"
-        raise InputError("\n  ".join([heading, *unreadable]))
-    skipped = [line.removeprefix(root + os.sep) for line in unreadable]  # results get mailed
-    return Source(Glyphs.pack(images, names), Path(root), labels, skipped)
+        check_size(root, len(names), pixels)
+    return Source(Glyphs.pack(images, names), Path(root), labels, unreadable)
 
 
 def _read_file(root: str, file: str) -> list[tuple[str, np.ndarray, str | None]]:
     path = root.rstrip(os.sep) + os.sep + file
-    name = NOT_UTF_8.sub(lambda byte: f"%{ord(byte[0]) & 255:02X}", file)
     if box_file := box_file_of(path):
         boxes = cut_boxes(Path(path), box_file)
-        return [(f"{name}#{place}", image, label) for place, image, label in boxes]
-    return [(name, to_grey(read_image(path)), None)]
+        return [(f"{file}#{place}", image, label) for place, image, label in boxes]
+    return [(file, to_grey(read_image(path)), None)]
+
+
+def _printable(name: str) -> str:
+    """Bytes of a file name that are not UTF-8, and line ends, are spelled as in a URL."""
+    return re.sub("[\n\r\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 255:02X}", name)

@@ -42,7 +42,7 @@ def test_the_kind_of_scan_does_not_matter(change):
 def test_size_parts_capitals_in_one_type_size_but_not_letters_in_several():
     assert ari(*printed(TEXT + "oO")) == 1
     (small, classes), (large, _) = printed(TEXT, 30), printed(TEXT, 42)
-    assert ari(small + large, np.tile(classes, 2)) == 1
+    assert ari(Glyphs.join([small, large]), np.tile(classes, 2)) == 1
 
 
 @pytest.mark.parametrize("text", ["", "a", "aa", "ak", "e" * 60])
@@ -55,20 +55,20 @@ def test_blanks_form_one_cluster():
     blanks = Glyphs.pack([flat(1, 1, 255), flat(30, 9, 255), flat(15, 15, 128), flat(20, 40, 0)])
     assert not clusters(blanks).any()
     glyphs, classes = printed(TEXT)
-    assert ari(glyphs + blanks + Glyphs.pack([grainy]), [*classes, *[0] * 5]) == 1
+    assert ari(Glyphs.pack([*glyphs, *blanks, grainy]), [*classes, *[0] * 5]) == 1
 
 
 def test_solid_strokes_are_not_blanks():
     marks = Glyphs.pack([flat(22, 3, 0), flat(3, 3, 0), flat(22, 3, 255)])
     glyphs, classes = printed(TEXT)
-    assert ari(glyphs + marks, [*classes, 0, 1, 2]) == 1
+    assert ari(Glyphs.join([glyphs, marks]), [*classes, 0, 1, 2]) == 1
 
 
 def test_a_page_and_a_pixel_leave_the_rest_alone():
     glyphs, classes = printed(TEXT)
     page = np.tile(glyphs[0], (220, 220))
     assert page.size > 10**7
-    assert ari(glyphs + Glyphs.pack([page, flat(1, 1, 0)]), [*classes, 0, 1]) == 1
+    assert ari(Glyphs.pack([*glyphs, page, flat(1, 1, 0)]), [*classes, 0, 1]) == 1
 
 
 def test_letters_among_mostly_specks():

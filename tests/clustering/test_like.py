@@ -42,8 +42,8 @@ def test_blanks_match_only_blanks(known):
     glyphs, classes = known
     blank = Glyphs.pack([np.full((9, 9), 255, np.uint8)])
     assert match(glyphs, classes, blank).tolist() == [-1]
-    assert match(glyphs + blank, np.append(classes, 0), blank).tolist() == [0]
-    assert match(blank, np.array([0]), blank + printed("a")[0]).tolist() == [0, -1]
+    assert match(Glyphs.join([glyphs, blank]), np.append(classes, 0), blank).tolist() == [0]
+    assert match(blank, np.array([0]), Glyphs.join([blank, printed("a")[0]])).tolist() == [0, -1]
 
 
 def test_nothing_known_or_nothing_new(known):
