@@ -7,7 +7,6 @@ Needs the `bench` extra. Prints Markdown tables of errors and median wall times.
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,6 +19,7 @@ import faiss
 import numpy as np
 from PIL import Image
 from sklearn.cluster import KMeans
+from timing import cost, table
 
 from clustering.files.images import read_image
 from clustering.points.agglomerative import agglomerate
@@ -51,12 +51,6 @@ SKLEARN_SCRIPT = SCRIPT.format(
 FAISS_SCRIPT = SCRIPT.format(
     "import faiss\n"
     "fit = faiss.Kmeans(3, 16); fit.train(x); centres, labels = fit.centroids, fit.assign(x)[1]"
-)
-# A child's peak memory starts at its parent's, so a small process in between does the measuring.
-PEAK = (
-    "import resource, subprocess, sys, time; began = time.perf_counter();"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
 
@@ -119,13 +113,7 @@ def run_python(arguments: Sequence[object], repeats: int, *, compiled: bool = Tr
     """The median time and peak memory of a new Python process."""
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | ({} if compiled else {"NUMBA_CACHE_DIR": folder})
-        command = [sys.executable, "-c", PEAK, sys.executable, "-c", *map(str, arguments)]
-        runs = [
-            subprocess.check_output(command, cwd=folder, env=environment).split()
-            for _ in range(repeats)
-        ]
-    seconds, peak = np.median(np.array(runs, float), axis=0)
-    return f"{seconds:.2f} s, {peak / (1e6 if sys.platform == 'darwin' else 1e6 / 1024):.0f} MB"
+        return str(cost([sys.executable, "-c", *arguments], folder, repeats, env=environment))
 
 
 def command_row(path: Path, repeats: int) -> Iterable[str]:
@@ -133,12 +121,6 @@ def command_row(path: Path, repeats: int) -> Iterable[str]:
     yield run_python([PALETTIZE, path, "-k", 16, "--method", "kmeans"], repeats)
     yield run_python([SKLEARN_SCRIPT, path], repeats)
     yield run_python([FAISS_SCRIPT, path], repeats)
-
-
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 @click.command(help=__doc__)
