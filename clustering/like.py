@@ -6,10 +6,10 @@ import numpy as np
 
 from clustering.glyphs import Glyphs
 from clustering.methods.average import DEFAULT_EPS, DEFAULTS
-from clustering.methods.average.linkage import squared_distances
 from clustering.methods.average.metric import learn_metric
 from clustering.methods.average.normalise import measure
 from clustering.methods.average.shapes import Frame, Shapes, sample, shapes_in, shapes_of
+from clustering.neighbours import distance_rows, nearest, nearest_within
 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
 COMMON = 0.25  # and a larger class further, by this power of its size
@@ -19,7 +19,6 @@ COPY = 1e-5  # a squared distance this small is rounding
 PROBES = 200  # this many new glyphs decide their resolution and polarity
 FEW = 8  # fewer glyphs cannot tell another resolution from capitals,
 CAPITALS = 1.6  # unless they differ in size by more than this factor
-BLOCK = 128  # rows of distances held at once
 
 
 def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
@@ -35,15 +34,13 @@ def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
     points = metric.points(shapes)
     probes = new.take(np.arange(0, len(new), len(new) // PROBES + 1))
 
-    def nearest(frame: Frame, glyphs: Glyphs, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        return _nearest(metric.points(shapes_in(frame, glyphs)), points, count)
+    def misfit(frame: Frame) -> float:
+        distances = nearest(metric.points(shapes_in(frame, probes)), points, 1)[1]
+        return distances.clip(LEAST_REACH, DEFAULT_EPS).sum()
 
     # The first of equally good frames wins: a speck matches something at any scale.
-    frame = min(
-        _frames(shapes, probes),
-        key=lambda frame: nearest(frame, probes)[1].clip(LEAST_REACH, DEFAULT_EPS).sum(),
-    )
-    neighbours, distances = nearest(frame, new, VOTERS)
+    queries = metric.points(shapes_in(min(_frames(shapes, probes), key=misfit), new))
+    neighbours, distances = nearest_within(queries, points, VOTERS, DEFAULT_EPS)
     near = distances <= _reaches(shapes, points, names)[neighbours]
     classes, weights = names[neighbours].astype(int), near / distances.clip(COPY) ** 2
     votes = ((classes[:, :, None] == classes[:, None]) * weights[:, None]).sum(2)
@@ -54,7 +51,7 @@ def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarra
     """The squared distance up to which each known glyph names a new one: more in a noisy scan."""
     chosen = sample(shapes.sizes)
     gaps = []
-    for index, row in zip(chosen, _distance_rows(points[chosen], points), strict=True):
+    for index, row in zip(chosen, distance_rows(points[chosen], points), strict=True):
         others = row[(names == names[index]) & (row > COPY)]
         if len(others):
             gaps.append(others.min())
@@ -71,7 +68,7 @@ def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
         type_size = measure(new, light_on_dark).type_size()
         shapes = shapes_in(Frame(light_on_dark, type_size, known.frame.axes), new)
         # The mix of letters sways a type size, so compare each glyph with one of its own outline.
-        twins = known.sizes[_nearest(shapes.outlines, known.outlines, 1)[0][:, 0], 0]
+        twins = known.sizes[nearest(shapes.outlines, known.outlines, 1)[0][:, 0], 0]
         inked = twins * shapes.sizes[:, 0] > 0
         if not inked.any():
             continue
@@ -79,18 +76,3 @@ def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
         if len(new) < FEW and 1 / CAPITALS < type_size / known.frame.type_size < CAPITALS:
             type_size = known.frame.type_size
         yield Frame(light_on_dark, type_size, known.frame.axes)
-
-
-def _nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of each query's nearest points, nearest first, and their squared distances."""
-    nearest = np.empty((len(queries), min(count, len(points))), int)
-    for found, row in zip(nearest, _distance_rows(queries, points), strict=True):
-        for place in range(len(found)):
-            found[place] = row.argmin()
-            row[found[place]] = np.inf
-    return nearest, ((queries[:, None] - points[nearest]) ** 2).sum(2)
-
-
-def _distance_rows(queries: np.ndarray, points: np.ndarray) -> Iterator[np.ndarray]:
-    for start in range(0, len(queries), BLOCK):
-        yield from squared_distances(queries[start : start + BLOCK], points)

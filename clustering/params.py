@@ -64,9 +64,8 @@ class Params(msgspec.Struct, frozen=True, kw_only=True):
         return find_method(self.method).cluster(glyphs, self.eps_for(len(glyphs)), self.point)
 
     def describe(self, count: int) -> str:
-        shown = self.parameters if self.p is None else {"P": float(self.p)}
-        values = {**shown, "EPS": self.eps_for(count)}
-        return ", ".join([self.method, *(f"{key} = {value:.6g}" for key, value in values.items())])
+        order = "" if self.p is None else f"P = {float(self.p):.6g}, "
+        return f"{self.method}, {order}EPS = {self.eps_for(count):.6g}"
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

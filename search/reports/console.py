@@ -104,4 +104,5 @@ def compare(results: Sequence[Params], winner: Params) -> None:
             for name, scores in rows
         ),
     )
-    say(f"* {winner.describe(winner.subset_size or 1)}")
+    others = "".join(f", {key} = {value:.4g}" for key, value in winner.parameters.items())
+    say(f"* {winner.describe(winner.subset_size or 1)}{others}")
