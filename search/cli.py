@@ -51,6 +51,7 @@ def storage_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--subset-size", type=int, help="[default: 5000, or 2/3 of a smaller set]")
 @click.option("--holdout", type=float, help="The fraction of images kept from both stages.")
 @click.option("--seed", type=int, help="[default: 0]")
+@click.option("--from-scratch", is_flag=True, default=None, help="Do not try the default first.")
 @click.option("--skip-unreadable", is_flag=True, default=None, help="Leave unreadable files out.")
 @click.option("--workers", type=int, help="[default: one for each CPU]")
 @click.option("--address", metavar="RAY", help="HOST:PORT or auto.  [default: an embedded Ray]")

@@ -25,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     subset_size: Annotated[int, msgspec.Meta(ge=2)] = 5000
     holdout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
+    from_scratch: bool = False
     skip_unreadable: bool = False
     workers: Count | None = None
     address: str | None = None

@@ -52,7 +52,8 @@ class MethodSearch:
     def _tune_distance(self) -> FrozenTrial:
         method, shipped = self.problem.method, choose_params()
         space = {key: FloatDistribution(span.low, span.high) for key, span in method.space.items()}
-        first = shipped.point if shipped.method == self.problem.name else method.defaults
+        from_shipped = shipped.method == self.problem.name and not self.settings.from_scratch
+        first = shipped.point if from_shipped else method.defaults
         budget = self.settings.trials if space else 1
         self._run_stage(self.distance_study, budget, space, first, lambda: self.measurer.shared)
         return ranked_trials(self.distance_study)[0]
