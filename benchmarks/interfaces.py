@@ -25,6 +25,7 @@ SIZES = (10, 1000, 7618, 76_000)
 EPS = {"small": PUBLISHED_EPS, "40-pixel": 1.5}  # about the best for each
 PATIENCE = 30  # seconds that an alternative gets
 ALTERNATIVE = [sys.executable, Path(__file__).with_name("alternatives.py").resolve()]
+STUDY = Path(__file__).resolve().parents[1] / "studies/sus-dbscan.toml"
 GLYPHSORT, GLYPHTUNE = BIN / "glyphsort", BIN / "glyphtune"
 FIT = """
 import sys, clustering
@@ -32,6 +33,8 @@ paths = open(sys.argv[1]).read().split()
 clustering.GlyphClusterer().fit(paths).predict(paths[:10])
 """
 TUNE = "import search, sys; search.tune(sys.argv[1], labels=sys.argv[2], out='tuned', trials=4)"
+OPTUNA = "import optuna; optuna.storages.RDBStorage('sqlite://')"
+RAY = "import search.workers.cluster as c\nwith c.running_ray(None, None): pass"
 
 
 def make_set(data: Path, work: Path, kind: str) -> None:
@@ -41,6 +44,8 @@ def make_set(data: Path, work: Path, kind: str) -> None:
     source, rng = load_labelled(data), np.random.default_rng(0)
     (work / kind).mkdir(parents=True, exist_ok=True)
     order, rows = rng.permutation(len(source.glyphs)), []
+    classmates = np.flatnonzero(np.array(source.labels)[order] == source.labels[order[0]])
+    order[[1, classmates[-1]]] = order[[classmates[-1], 1]]  # so that ten glyphs can be tuned on
     for number in range(max(SIZES)):
         index = order[number % len(order)]
         image = Image.fromarray(source.glyphs[index])
@@ -107,6 +112,16 @@ def search_rows(work: Path) -> Iterator[list[object]]:
         yield row
 
 
+def whole_search_rows(sus: Path, page: Path) -> Iterator[list[object]]:
+    for title, arguments in (
+        ("sus, `dbscan`, 200 + 600 trials", [STUDY, "--data", sus]),
+        ("sus, the defaults", ["--data", sus]),
+        (f"{page.stem}, the defaults", ["--data", page]),
+    ):
+        with tempfile.TemporaryDirectory() as out:
+            yield [title, cost([GLYPHTUNE, "run", *arguments, "--out", out], out, repeats=1)]
+
+
 def other_rows(work: Path, sus: Path, photo: Path) -> Iterator[list[object]]:
     for name in ("glyphsort", "glyphtune", "palettize"):
         yield [f"`{name} --help`", cost([BIN / name, "--help"], work)]
@@ -129,9 +144,12 @@ def other_rows(work: Path, sus: Path, photo: Path) -> Iterator[list[object]]:
     yield ["`glyphtune dashboard`, until it listens", f"{started:.2f} s"]
     yield ["`glyphtune fetch`, verifying a copy", cost([GLYPHTUNE, "fetch", "--to", sus], work)]
     yield ["importing Optuna's storage", cost([sys.executable, "-c", OPTUNA], work)]
+    yield ["starting and ending Ray", cost([sys.executable, "-c", RAY], work)]
+    numba = "import numba; numba.njit(lambda: 0)()"
+    yield ["importing numba, and one empty kernel", cost([sys.executable, "-c", numba], work)]
+    yield ["importing scikit-learn", cost([sys.executable, "-c", "import sklearn.base"], work)]
 
 
-OPTUNA = "import optuna; optuna.storages.RDBStorage('sqlite://')"
 PARTS = ("inference", "extremes", "search", "others")
 PATH = click.Path(path_type=Path, resolve_path=True)
 
@@ -153,6 +171,7 @@ def main(sus: Path, page: Path, photo: Path, work: Path, only: tuple[str, ...]) 
     if "search" in only:
         header = ["Glyphs", *map(str, SIZES)]
         table("`glyphtune run` with 2 trials and 2 subsets", header, search_rows(work))
+        table("Whole searches", ["Search", "Time, peak memory"], whole_search_rows(sus, page))
     if "others" in only:
         table("Other commands", ["Command", "Time, peak memory"], other_rows(work, sus, photo))
 

@@ -1,21 +1,26 @@
 """Timing whole processes, and printing Markdown tables."""
 
 import statistics
-import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, TimeoutExpired
 from typing import NamedTuple
+
+import psutil
 
 BIN = Path(sys.executable).parent
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
 MEASURE = """
-import resource, subprocess, sys, time
+import resource, signal, subprocess, sys, time
 began = time.perf_counter()
-try:
-    subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL, timeout=float(sys.argv[1]))
-finally:
-    print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+child = subprocess.Popen(sys.argv[2:], stdout=subprocess.DEVNULL)
+signal.signal(signal.SIGALRM, lambda *_: child.kill())
+signal.alarm(int(sys.argv[1]))  # a timeout in `wait` would poll, and round up to 50 ms
+code = child.wait()
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(code)
 """
 
 
@@ -35,25 +40,37 @@ def cost(
     command: Sequence[object],
     folder: Path | str,
     repeats: int = 3,
-    patience: float = 3600,
+    patience: int = 3600,
     env: Mapping[str, str] | None = None,
 ) -> Cost:
     """The median over runs. A run of over five seconds is not repeated."""
     runs = []
     for _ in range(repeats):
         measuring = [sys.executable, "-c", MEASURE, str(patience), *map(str, command)]
-        done = subprocess.run(measuring, cwd=folder, env=env, capture_output=True, text=True)
-        seconds, peak = map(float, done.stdout.split())
-        runs.append((seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)))
-        if "TimeoutExpired" in done.stderr:
-            return Cost(*runs[-1], f"over {patience:.0f} s")
-        if "MemoryError" in done.stderr:
+        process = psutil.Popen(measuring, cwd=folder, env=env, stdout=PIPE, stderr=PIPE, text=True)
+        output, errors, sampled = _watch(process)
+        seconds, peak = map(float, output.split())
+        runs.append((seconds, max(sampled, peak * (1 if psutil.MACOS else 1024)) / 1e6))
+        if seconds >= patience:
+            return Cost(*runs[-1], f"over {patience} s")
+        if "MemoryError" in errors:
             return Cost(*runs[-1], "out of memory")
-        if done.returncode:
-            raise RuntimeError(done.stderr)
+        if process.returncode:
+            raise RuntimeError(errors)
         if seconds > 5:
             break
     return Cost(*map(statistics.median, zip(*runs, strict=True)))
+
+
+def _watch(process: psutil.Popen) -> tuple[str, str, int]:
+    """Its output, and the most memory seen in a descendant: getrusage misses Ray's workers."""
+    most = 0
+    while True:
+        with suppress(TimeoutExpired):
+            return (*process.communicate(timeout=0.5), most)
+        for child in process.children(recursive=True):
+            with suppress(psutil.Error):
+                most = max(most, child.memory_info().rss)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -5,6 +5,8 @@
 SUS is Boruń's folder and LIST a list of 5000 of its images. The database at URL gets new studies.
 """
 
+import contextlib
+import io
 import logging
 import os
 import sys
@@ -92,13 +94,14 @@ def run_tune(url: URL, trials: int, workers: int, folder: str) -> float:
             reuse_actors=True,
         )
         tuner = tune.Tuner(
-            lambda point: {"value": point["q"]},
+            lambda point: {"value": point["q"], "at": time.time()},
             param_space={"q": tune.uniform(0, 1)},
             tune_config=config,
             run_config=tune.RunConfig(storage_path=folder, verbose=0),
         )
         # From the first result to the last, which leaves out Tune's start-up.
-        stamps = [result.metrics["timestamp"] for result in tuner.fit()]
+        with contextlib.redirect_stdout(io.StringIO()):
+            stamps = [result.metrics["at"] for result in tuner.fit()]
         return (max(stamps) - min(stamps)) / trials
 
 
