@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustering.distances import distance_rows, nearest, nearest_within
 from clustering.glyphs import Glyphs
 from clustering.methods.average import DEFAULT_EPS, DEFAULTS
 from clustering.methods.average.metric import learn_metric
 from clustering.methods.average.normalise import measure
 from clustering.methods.average.shapes import Frame, Shapes, sample, shapes_in, shapes_of
-from clustering.neighbours import distance_rows, nearest, nearest_within
 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
 COMMON = 0.25  # and a larger class further, by this power of its size

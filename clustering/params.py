@@ -38,8 +38,8 @@ class Params(msgspec.Struct, frozen=True, kw_only=True):
         if self.method != "dbscan" and self.p is not None:
             raise InputError(f"P belongs to the method dbscan, not to {self.method}")
         for eps in (self.eps, *self.eps_by_size.values()):
-            if not eps >= 0:
-                raise InputError(f"EPS must be 0 or more, not {eps}")
+            if not 0 <= eps < math.inf:
+                raise InputError(f"EPS must be 0 or more, and finite, not {eps}")
         if self.eps_by_size and min(self.subset_size or 0, *self.eps_by_size) < 1:
             raise InputError("eps_by_size needs positive sizes, and subset_size")
 
@@ -101,7 +101,7 @@ def choose_params(
     if params == "published":
         params = PUBLISHED
     if not isinstance(params, Params):
-        params = read_params(Path(params))
+        params = read_params(Path(params, "params.json") if os.path.isdir(params) else Path(params))
     if method not in (None, params.method):
         find_method(method)
         raise InputError(f"the parameters are for {params.method}; give --params for {method}")
@@ -112,11 +112,17 @@ def choose_params(
     if eps is not None:
         changes |= {"eps": float(eps), "eps_by_size": {}}
     chosen = Params(**msgspec.structs.asdict(params) | changes)
-    if (needed := set(find_method(chosen.method).space)) != set(chosen.point):
-        raise InputError(
-            f"{chosen.method} has the parameters {sorted(needed)}, not {sorted(chosen.point)}"
-        )
+    _check_point(chosen.method, chosen.point)
     return chosen
+
+
+def _check_point(method: str, point: dict[str, float]) -> None:
+    space = find_method(method).space
+    if set(space) != set(point):
+        raise InputError(f"{method} has the parameters {sorted(space)}, not {sorted(point)}")
+    for name, span in space.items():
+        if not span.low <= point[name] <= span.high:
+            raise InputError(f"{name} must lie from {span.low} to {span.high}, not {point[name]}")
 
 
 def _stored(p: float) -> float | Literal["inf"]:

@@ -24,8 +24,8 @@ def score(classes: np.ndarray, clusters: np.ndarray) -> Scores:
     """The adjusted and the plain Rand index, over the glyphs that have a label."""
     labelled = classes != UNLABELLED
     classes, clusters = classes[labelled], clusters[labelled]
-    agreed = _pairs_within(classes * (clusters.max(initial=0) + 1) + clusters)
-    ari, rand = rand_indices(classes, np.array([_pairs_within(clusters)]), np.array([agreed]))
+    agreed = pairs_within(classes * (clusters.max(initial=0) + 1) + clusters)
+    ari, rand = rand_indices(classes, np.array([pairs_within(clusters)]), np.array([agreed]))
     return Scores(float(ari[0]), float(rand[0]))
 
 
@@ -34,12 +34,12 @@ def rand_indices(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Both indices for clusterings that join `joined` pairs, `agreed` of them within a class."""
     pairs = max(len(classes) * (len(classes) - 1) / 2, 1)
-    alike = _pairs_within(classes)
+    alike = pairs_within(classes)
     wrong = joined + alike - 2.0 * agreed
     wrong_by_chance = joined + alike - 2.0 * joined * alike / pairs
     return 1 - wrong / np.where(wrong > 0, wrong_by_chance, 1), 1 - wrong / pairs
 
 
-def _pairs_within(groups: np.ndarray) -> float:
+def pairs_within(groups: np.ndarray) -> float:
     sizes = np.unique(groups, return_counts=True)[1]
     return float((sizes * (sizes - 1) // 2).sum())

@@ -19,6 +19,7 @@ from clustering.results.writing import write_results
 from clustering.scores import UNLABELLED, number_classes, score
 
 RANDOM_SIZE = 5000
+PAGE_SIDE = 500  # pixels
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class FixedCount:
 
 def warm_up(recipe: Params | FixedCount | None) -> None:
     """Load the compiled kernels, which takes as long as reading thousands of images."""
-    if recipe and recipe.method in ("dbscan", "kmeans", "agglomerative"):
+    if recipe and (isinstance(recipe, FixedCount) or recipe.method == "dbscan"):
         recipe.cluster(Glyphs.pack([255 - 255 * np.eye(size, dtype=np.uint8) for size in (2, 3)]))
 
 
@@ -54,7 +55,7 @@ def draw_random(source: Source, seed: int) -> Source:
 
 def sort(source: Source, recipe: Params | FixedCount, out: Path) -> Sorting:
     sorting = _sorting(source, recipe, recipe.cluster(source.glyphs))
-    write_results(out, sorting, _memory(sorting, recipe))
+    write_results(out, sorting, _memory(sorting, recipe), source)
     return sorting
 
 
@@ -80,7 +81,7 @@ def sort_like(
         glyphs=Glyphs.join([own.glyphs, earlier.glyphs]),
         clusters=[*own.clusters, *earlier.clusters],
     )
-    write_results(out, sorting, memory)
+    write_results(out, sorting, memory, source)
     return sorting
 
 
@@ -94,9 +95,15 @@ def _sorting(
     if labelled:
         ari, rand = score(classes, clusters)
         summary.append(f"ARI {ari:.6f}, Rand index {rand:.6f}, on {labelled} labelled glyphs")
+    if len(pages := np.flatnonzero(glyphs.shapes.min(axis=1) >= PAGE_SIDE)):
+        others = f" and {len(pages) - 1} more" if len(pages) > 1 else ""
+        summary.append(
+            f"As large as a page, but taken as one glyph without a box file: "
+            f"{glyphs.names[pages[0]]}{others}"
+        )
     return Sorting(glyphs, arranged, summary, source.labels if labelled else None, source.skipped)
 
 
 def _memory(sorting: Sorting, recipe: Params | FixedCount) -> Memory:
     params = recipe if isinstance(recipe, Params) else None
-    return Memory(sorting.glyphs, sorting.cluster_names(), len(sorting.glyphs), params)
+    return Memory(sorting.glyphs, sorting.cluster_names(), params)

@@ -8,6 +8,7 @@ from clustering.commands.errors import plain_errors
 from clustering.errors import InputError
 
 PATH = click.Path(path_type=Path)
+DEFAULT = click.core.ParameterSource.DEFAULT
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -47,6 +48,7 @@ def main(
     from clustering.files.labelled import fetched_set
     from clustering.files.sources import load_glyphs
     from clustering.params import Params, choose_params
+    from clustering.results.memory import keep_edits
     from clustering.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
     recipe: Params | FixedCount | None = None
@@ -64,11 +66,16 @@ def main(
         raise InputError("--data goes with the INPUT `random` only")
     if labels and labels.resolve() == (out / "result.csv").resolve():
         raise InputError(f"{labels} would be overwritten: rename it, or give another --out")
+    out_is_default = click.get_current_context().get_parameter_source("out") is DEFAULT
+    if like and out_is_default and like.resolve() == out.resolve():
+        raise InputError(f"this would replace the earlier run in {like}; give --out")
 
     path = (data or fetched_set()) if source == "random" else Path(source)
     loaded = load_glyphs(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
     if source == "random":
         loaded = draw_random(loaded, seed)
+    if kept := keep_edits(out):
+        click.echo(f"Kept your edited result.csv as {kept}", err=True)
     if like:
         sorting = sort_like(loaded, recipe, out, like, labels)
     else:

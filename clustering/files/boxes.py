@@ -13,6 +13,11 @@ from clustering.files.images import read_image, to_grey
 from clustering.files.text import read_text
 
 NUMBER = re.compile(r"-?\d+")
+# A label, four or five numbers, and any further columns.
+FORMS = [
+    re.compile(rf"(.{{1,99}}?)((?:{gap}-?\d+){{4,5}})(?:{gap}.*)?")
+    for gap in (r"\s+", r"\s*;\s*", r"\s*,\s*")
+]
 
 
 class Box(NamedTuple):
@@ -30,7 +35,8 @@ def cut_boxes(image: Path, box_file: Path) -> Iterator[tuple[str, np.ndarray, st
     for number, (line, box) in enumerate(_read_boxes(box_file), 1):
         page = read_page(box.page)
         height, width = page.shape
-        if not (0 <= box.left < box.right <= width + 1 and 0 <= box.bottom < box.top <= height + 1):
+        fits = 0 <= box.left < min(box.right, width) and 0 <= box.bottom < min(box.top, height)
+        if not fits or box.right > width + 1 or box.top > height + 1:
             raise InputError(
                 f"{box_file}, line {line}: the box is empty, or outside the page of "
                 f"{width} x {height} pixels"
@@ -57,8 +63,7 @@ def _read_boxes(path: Path) -> Iterator[tuple[int, Box]]:
 
 
 def _parse(text: str) -> Box | None:
-    for separator in (None, ";", ","):
-        label, *numbers = (field.strip() for field in text.rsplit(separator, 5))
-        if label and len(numbers) >= 4 and all(map(NUMBER.fullmatch, numbers)):
-            return Box(label, *map(int, numbers))
+    for form in FORMS:
+        if found := form.fullmatch(text):
+            return Box(found[1], *map(int, NUMBER.findall(found[2])))
     return None

@@ -1,6 +1,7 @@
 """Which image files an input stands for."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from clustering.files.text import read_text
 MAX_GLYPHS = 500_000
 MAX_TOTAL_PIXELS = 2_000_000_000
 NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is passed over
+BEFORE_COLUMNS = re.compile(rf"(.*?(?:{'|'.join(map(re.escape, SUFFIXES))})\"?)[,;\t]", re.I)
 
 # Paths are plain strings here: pathlib would cost a third as much as decoding the images.
 
@@ -43,13 +45,6 @@ def find_images(source: Path) -> tuple[str, list[str]]:
 def box_file_of(image: str) -> Path | None:
     stem = os.path.splitext(image)[0]
     return next((Path(stem + end) for end in (".box", ".BOX") if os.path.isfile(stem + end)), None)
-
-
-def pages_in(folder: Path) -> list[Path]:
-    """The images in a folder, if each of them is a page with a box file."""
-    if not folder.is_dir() or not all(map(box_file_of, _walk(str(folder)))):
-        return []
-    return sorted(map(Path, _walk(str(folder))))
 
 
 def check_size(source: Path | str, count: int, pixels: int = 0) -> None:
@@ -92,13 +87,18 @@ def _pages_named(stem: Path, source: Path) -> Iterator[str]:
     yield os.path.abspath(pages[0])
 
 
+def _path_in(line: str) -> str:
+    """A line without its quotation marks, and without any columns after an image's name."""
+    entry = (found[1] if (found := BEFORE_COLUMNS.match(line)) else line).strip()
+    is_quoted = len(entry) > 1 and entry[0] == entry[-1] and entry[0] in "\"'"
+    return entry[1:-1] if is_quoted else entry
+
+
 def _listed(listing: Path) -> Iterator[str]:
     bases = list(dict.fromkeys([os.path.realpath(listing.parent), os.getcwd()]))
     started = False
     for line, text in enumerate(read_text(listing).split("\n"), 1):
-        entry = text.strip()
-        if len(entry) > 1 and entry[0] == entry[-1] and entry[0] in "\"'":
-            entry = entry[1:-1]
+        entry = _path_in(text)
         if not entry:
             continue
         spellings = dict.fromkeys([entry, os.path.expanduser(entry.replace("\\", "/"))])

@@ -32,12 +32,14 @@ def read_image(path: str | os.PathLike[str], page: int = 0) -> Image.Image:
 def as_viewed(image: Image.Image) -> Image.Image:
     """Upright and 8 bits deep, with any kind of transparency as an alpha channel."""
     image.load()
+    white_is_zero = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode == "F":
         raise InputError("floating-point pixels have no agreed white; save it with 8 or 16 bits")
     if image.mode.startswith("I"):
-        return _from_16_bits(image)
+        grey = _from_16_bits(image)
+        return ImageOps.invert(grey) if white_is_zero else grey  # Pillow does so up to 8 bits
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         mode += "A"

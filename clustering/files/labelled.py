@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from clustering.errors import InputError
+from clustering.files.labels import has_header
 from clustering.files.sources import Source, load_glyphs
 
 
@@ -13,6 +14,7 @@ def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool 
     """Labels come from `csv`, or else from box files, or else from the one CSV in the folder."""
     source = load_glyphs(data, skip_unreadable=skip_unreadable)
     if csv is None and any(source.labels):
+        refuse_rival_labels(data)
         return source
     return source.labelled_by(csv or _only_csv(source.root))
 
@@ -30,9 +32,23 @@ def fetched_set() -> Path:
     return fetched_folder()
 
 
+def refuse_rival_labels(data: Path) -> None:
+    """For a folder with box files. A CSV in it may hold corrections, or may be older."""
+    if rivals := list(filter(has_header, _csv_files(data))):
+        raise InputError(
+            f"{data}: has labels in box files and in {rivals[0].name}; give --labels to use the "
+            "CSV, or move it away"
+        )
+
+
 def _only_csv(folder: Path) -> Path:
-    found = sorted(folder.glob("[!.]*.[cC][sS][vV]"))
+    found = _csv_files(folder)
+    found = list(filter(has_header, found)) or found
     if len(found) != 1:
         listed = ", ".join(path.name for path in found) or "none"
         raise InputError(f"{folder}: needs exactly one labels CSV (found {listed}); give --labels")
     return found[0]
+
+
+def _csv_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.[cC][sS][vV]"))

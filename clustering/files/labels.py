@@ -3,16 +3,18 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from clustering.errors import InputError
+from clustering.files.matching import match_files
 from clustering.files.text import read_text
 
 HEADER = ("Filename", "Cluster")
+HEADER_LINES = 50
 # A spreadsheet runs a cell that starts like this, unless an apostrophe stands in front.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -31,35 +33,27 @@ def write_labels(path: Path, rows: Iterable[tuple[str, str]]) -> None:
 
 
 def read_labels(path: Path, names: Sequence[str], root: Path = Path()) -> list[str | None]:
-    """The label of each image that `names` gives relative to `root`; None where it has none.
-
-    A row may give a bare name or a path, also one from another machine. It goes to the image
-    whose path ends most like it.
-    """
-    own, above = [_parts(name) for name in names], _parts(str(root))
-    exact = {parts: [index] for index, parts in enumerate(own)}
-    by_ending = defaultdict(list)
-    for index, parts in enumerate(own):
-        for ending in _endings(above + parts):
-            by_ending[ending].append(index)
-
+    """The label of each image that `names` gives relative to `root`; None where it has none."""
+    rows = list(_rows(path))
     claims: dict[int, list[tuple[float, Row]]] = defaultdict(list)
-    for row in _rows(path):
-        parts = _parts(row.file)
-        if found := exact.get(parts) or by_ending.get(parts):
-            if len(found) > 1:
-                raise InputError(
-                    f"{path}, line {row.line}: {row.file} could be {names[found[0]]} or "
-                    f"{names[found[1]]}; give its folder too"
-                )
-            claims[found[0]].append((float("inf"), row))
-        elif ending := next((end for end in _endings(parts) if end in by_ending), ()):
-            for index in exact.get(ending) or by_ending[ending]:
-                if len(ending) >= len(own[index]):
-                    claims[index].append((len(ending), row))
+    taken: dict[int, int] = {}
+    for number, image, depth, _ in match_files([row.file for row in rows], names, root):
+        row = rows[number]
+        if taken.setdefault(number, image) != image:
+            raise InputError(
+                f"{path}, line {row.line}: {row.file} could be {names[taken[number]]} or "
+                f"{names[image]}; give its folder too"
+            )
+        claims[image].append((depth, row))
     if not claims:
         raise InputError(f"{path}: no row gives a label for any of the images, such as {names[0]}")
-    return [_agreed(path, claims[index]) if index in claims else None for index in range(len(own))]
+    return [_agreed(path, claims[at]) if at in claims else None for at in range(len(names))]
+
+
+def has_header(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(_find_header(path, read_text(path).split("\n", HEADER_LINES)))
+    return False
 
 
 def _agreed(path: Path, claims: list[tuple[float, Row]]) -> str:
@@ -72,16 +66,6 @@ def _agreed(path: Path, claims: list[tuple[float, Row]]) -> str:
                 f"{first.line} and {other.label!r} on line {other.line}"
             )
     return first.label
-
-
-def _parts(file: str) -> tuple[str, ...]:
-    # macOS stores accented letters decomposed, and people type them composed.
-    parts = unicodedata.normalize("NFC", file).strip().replace("\\", "/").split("/")
-    return tuple(part for part in parts if part not in ("", ".", ".."))
-
-
-def _endings(parts: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return (parts[start:] for start in range(len(parts)))
 
 
 def _rows(path: Path) -> Iterator[Row]:
@@ -110,7 +94,7 @@ def _rows(path: Path) -> Iterator[Row]:
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     """The header's line number, delimiter and column names. Title rows may stand above it."""
-    for line, text in enumerate(lines[:50], 1):
+    for line, text in enumerate(lines[:HEADER_LINES], 1):
         for delimiter in ",;\t":
             cells = [re.sub(r"[\s_]", "", cell.lower()) for cell in _cells(text[:9999], delimiter)]
             counts = [cells.count(name.lower()) for name in HEADER]

@@ -18,6 +18,7 @@ from clustering.files.parallel import mapped
 from clustering.glyphs import Glyphs
 
 BATCH = 400  # files
+BOX_NAME = re.compile(r"(?P<page>.*)\.\w+#\d+_\d+-\d+")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,16 @@ class Source:
     def take(self, indices: np.ndarray) -> "Source":
         labels = [self.labels[index] for index in indices]
         return replace(self, glyphs=self.glyphs.take(indices), labels=labels)
+
+    def pages(self) -> dict[str, "Source"]:
+        """The glyphs of each page by its name, if all come from box files."""
+        boxes = [BOX_NAME.fullmatch(name) for name in self.glyphs.names]
+        if not all(boxes):
+            return {}
+        pages, owners = np.unique([box["page"] for box in boxes if box], return_inverse=True)
+        return {
+            page: self.take(np.flatnonzero(owners == n)) for n, page in enumerate(pages.tolist())
+        }
 
 
 def load_glyphs(

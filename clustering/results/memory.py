@@ -1,8 +1,12 @@
-"""glyphs.npz: what `--like` needs to know of an earlier run."""
+"""glyphs.npz: what later runs need to know of an earlier one."""
 
+import hashlib
+import os
+import shutil
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,51 +15,86 @@ import numpy as np
 
 from clustering.errors import InputError
 from clustering.files.labels import read_labels
+from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
 from clustering.params import Params
+from clustering.plausibility import look_random
+from clustering.results.sorting import GENERATED_NAME
+from clustering.scores import number_classes
 
-FILE = "glyphs.npz"
+FILE, TABLE = "glyphs.npz", "result.csv"
 FORMAT = 1
 
 
 class Memory(NamedTuple):
-    glyphs: Glyphs  # the run's own, then those that it took over from the run before
+    """Named glyphs, and the parameters that they were clustered with."""
+
+    glyphs: Glyphs
     clusters: Sequence[str]  # the cluster's name, for each glyph
-    own: int
     params: Params | None
 
 
 class _Index(msgspec.Struct):
     format: int
-    names: list[str] = []
-    clusters: list[str] = []
+    clusters: list[str] = []  # of the run's own glyphs, then of those from earlier batches
+    names: list[str] = []  # of its own
+    labels: list[str | None] = []
+    root: bytes = b""
+    table_digest: str = ""
     params: Params | None = None
 
 
-def write_memory(folder: Path, memory: Memory) -> None:
-    glyphs = memory.glyphs
-    index = _Index(FORMAT, list(glyphs.names[: memory.own]), list(memory.clusters), memory.params)
+def write_memory(folder: Path, memory: Memory, source: Source) -> None:
+    """`memory` begins with the glyphs of `source`. The folder already holds result.csv."""
+    index = _Index(
+        FORMAT,
+        list(memory.clusters),
+        list(source.glyphs.names),
+        list(source.labels),
+        bytes(source.root),
+        _digest(folder / TABLE),
+        memory.params,
+    )
     as_array = np.frombuffer(msgspec.json.encode(index), np.uint8)
-    np.savez(folder / FILE, index=as_array, pixels=glyphs.pixels, shapes=glyphs.shapes)
+    np.savez(
+        folder / FILE, index=as_array, pixels=memory.glyphs.pixels, shapes=memory.glyphs.shapes
+    )
+
+
+def keep_edits(folder: Path) -> Path | None:
+    """If result.csv is not as glyphsort wrote it, copy it to a name that no run overwrites."""
+    if not (folder / TABLE).is_file():
+        return None
+    digest = _digest(folder / TABLE)
+    with suppress(InputError):
+        if _read(folder / FILE)[0].table_digest == digest:
+            return None
+    return Path(shutil.copy(folder / TABLE, folder / f"result-edited-{digest[:8]}.csv"))
 
 
 def recall(folder: Path, labels: Path | None) -> Memory:
-    """An earlier run under the names in `labels`, by default its result.csv."""
-    memory = _read(folder / FILE)
-    given = read_labels(labels or folder / "result.csv", memory.glyphs.names[: memory.own])
-    names = _corrected(memory.clusters, given)
+    """An earlier run, under the names in `labels`, an edited result.csv, or its own labels."""
+    index, (pixels, shapes) = _read(folder / FILE, "pixels", "shapes")
+    glyphs = Glyphs(index.names + [""] * (len(shapes) - len(index.names)), pixels, shapes)
+    if not labels and (folder / TABLE).is_file() and _digest(folder / TABLE) != index.table_digest:
+        labels = folder / TABLE
+    root = Path(os.fsdecode(index.root))
+    given = read_labels(labels, index.names, root) if labels else index.labels
+    if look_random(glyphs, number_classes(given)[0]):
+        raise InputError(
+            f"{labels or 'the labels of that run'}: no fit with the shapes in {folder}, so they "
+            "seem to label another batch; give --labels for the batch that was last sorted there"
+        )
+    names = _corrected(index.clusters, given)
     kept = np.flatnonzero([name is not None for name in names])
-    return memory._replace(
-        glyphs=memory.glyphs.take(kept),
-        clusters=[name for name in names if name is not None],
-        own=int((kept < memory.own).sum()),
-    )
+    return Memory(glyphs.take(kept), [name for name in names if name is not None], index.params)
 
 
 def _corrected(clusters: Sequence[str], given: Sequence[str | None]) -> list[str | None]:
     """A glyph without a label follows the commonest label in its cluster.
 
-    But if most of its cluster have one, it was dropped on purpose, and is forgotten.
+    But if most of its cluster have one, it was dropped on purpose, and is forgotten. Glyphs of
+    earlier batches keep a name that a person gave them.
     """
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for cluster, label in zip(clusters, given, strict=False):
@@ -68,19 +107,25 @@ def _corrected(clusters: Sequence[str], given: Sequence[str | None]) -> list[str
         label or (None if cluster in checked else renamed.get(cluster, cluster))
         for cluster, label in zip(clusters, given, strict=False)
     ]
-    return own + [renamed.get(cluster, cluster) for cluster in clusters[len(given) :]]
+    return own + [
+        renamed.get(cluster, cluster) if GENERATED_NAME.fullmatch(cluster) else cluster
+        for cluster in clusters[len(given) :]
+    ]
 
 
-def _read(path: Path) -> Memory:
+def _read(path: Path, *arrays: str) -> tuple[_Index, list[np.ndarray]]:
     if not path.is_file():
         raise InputError(f"{path.parent}: not the output folder of a glyphsort run (no {FILE})")
     try:
-        with np.load(path) as arrays:
-            index = msgspec.json.decode(arrays["index"].tobytes(), type=_Index)
-            pixels, shapes = arrays["pixels"], arrays["shapes"]
+        with np.load(path) as archive:
+            index = msgspec.json.decode(archive["index"].tobytes(), type=_Index)
+            found = [archive[name] for name in arrays]
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise InputError(f"{path}: damaged; run glyphsort on those images again") from None
     if index.format > FORMAT:
         raise InputError(f"{path}: format {index.format} is newer than {FORMAT}; upgrade glyphtune")
-    names = index.names + [""] * (len(shapes) - len(index.names))
-    return Memory(Glyphs(names, pixels, shapes), index.clusters, len(index.names), index.params)
+    return index, found
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,5 +1,6 @@
 """Glyphs in named clusters: what every result file is written from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.glyphs import Glyphs
+
+GENERATED_NAME = re.compile(r"cluster-\d+(-new)*")  # corrections.js has the same pattern
 
 
 class Cluster(NamedTuple):

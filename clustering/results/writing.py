@@ -5,18 +5,19 @@ from pathlib import Path
 
 from clustering.files.atomic import staged
 from clustering.files.labels import write_labels
-from clustering.results.memory import Memory, write_memory
+from clustering.files.sources import Source
+from clustering.results.memory import TABLE, Memory, write_memory
 from clustering.results.page import render_page
 from clustering.results.sorting import Sorting
 
 
-def write_results(out: Path, sorting: Sorting, memory: Memory) -> None:
+def write_results(out: Path, sorting: Sorting, memory: Memory, source: Source) -> None:
     names = sorting.glyphs.names
     groups = [[names[i] for i in sorted(cluster.members.tolist())] for cluster in sorting.clusters]
     with staged(out) as stage:
         (stage / "result.txt").write_text(_as_lines(groups), encoding="utf-8")
         write_labels(
-            stage / "result.csv",
+            stage / TABLE,
             (
                 (name, cluster.name)
                 for cluster, group in zip(sorting.clusters, groups, strict=True)
@@ -24,7 +25,7 @@ def write_results(out: Path, sorting: Sorting, memory: Memory) -> None:
             ),
         )
         (stage / "result.html").write_text(render_page(sorting), encoding="utf-8")
-        write_memory(stage, memory)
+        write_memory(stage, memory, source)
 
 
 def _as_lines(groups: list[list[str]]) -> str:

@@ -7,7 +7,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
-from clustering.methods.average.linkage import EXACT, average_linkage, squared_distances
+from clustering.distances import squared_distances
+from clustering.methods.average.linkage import EXACT, average_linkage
 
 
 def scipy_tree(points):

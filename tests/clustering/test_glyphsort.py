@@ -13,6 +13,7 @@ from PIL import Image
 from clustering.files import finding
 from clustering.files.labelled import load_labelled
 from clustering.files.labels import write_labels
+from clustering.methods.average import DEFAULTS
 from clustering.params import choose_params
 from clustering.results import writing
 from clustering.scores import score
@@ -155,6 +156,7 @@ def test_unreadable_files_are_all_named(glyphsort, scans, tmp_path):
         ("--params scans/labels.csv", "not a usable parameter file"),
         ("--labels absent.csv", "No such file"),
         ("--labels out/result.csv", "would be overwritten"),
+        ("--eps inf", "finite"),
         ("--like scans", "not the output folder"),
     ],
 )
@@ -169,6 +171,7 @@ def test_bad_options_get_one_line(glyphsort, scans, options, cause):
         ({"method": "dbscan", "p": 2}, "missing required field `eps`"),
         ({"method": "dbscan", "eps": 1}, "P must be at least 1"),
         ({"method": "average", "eps": 1}, "average has the parameters"),
+        ({"method": "average", "eps": 1, "parameters": DEFAULTS | {"variation": 0}}, "must lie"),
         ([], "not a usable parameter file"),
     ],
 )
@@ -227,6 +230,42 @@ def test_like_spreads_one_label_over_its_cluster(glyphsort, scans):
     write_labels(Path("one.csv"), [(largest[0], "named")])
     again = glyphsort(scans, "--like", "first", "--labels", "one.csv").clusters
     assert again == first | dict.fromkeys(largest, "named")
+
+
+def test_like_remembers_the_labels_of_the_earlier_run(glyphsort, scans):
+    known = load_labelled(scans)
+    glyphsort(scans, "--labels", scans / "labels.csv", out="first")
+    again = glyphsort(scans, "--like", "first").clusters
+    assert again == dict(zip(known.glyphs.names, known.labels, strict=True))
+
+
+def test_a_correction_leaves_the_names_of_earlier_batches(glyphsort, scans):
+    known = load_labelled(scans)
+    truth = dict(zip(known.glyphs.names, known.labels, strict=True))
+    glyphsort(scans, "--labels", scans / "labels.csv", out="first")
+    Path("one").mkdir()
+    Image.fromarray(known.glyphs[0]).rotate(3, fillcolor=255).save("one/new.png")
+    assert glyphsort("one", "--like", "first", out="second").clusters["new.png"] == known.labels[0]
+    write_labels(Path("fixed.csv"), [("new.png", "other")])
+    assert glyphsort(scans, "--like", "second", "--labels", "fixed.csv").clusters == truth
+
+
+def test_like_refuses_the_labels_of_another_batch(glyphsort, scans):
+    known = load_labelled(scans)
+    glyphsort(scans, out="first")
+    write_labels(Path("other.csv"), zip(known.glyphs.names, known.labels[::-1], strict=True))
+    glyphsort(scans, "--like", "first", "--labels", "other.csv", fails="label another batch")
+
+
+def test_an_edited_result_is_used_and_never_lost(glyphsort, scans, tmp_path):
+    glyphsort(scans)
+    glyphsort(scans)
+    assert not list(tmp_path.glob("out/result-*"))
+    edited = (tmp_path / "out/result.csv").read_text().replace(",cluster-1\n", ",mine\n")
+    (tmp_path / "out/result.csv").write_text(edited)
+    assert "mine" in glyphsort(scans, "--like", tmp_path / "out", out="second").clusters.values()
+    assert "Kept your edited" in glyphsort(scans).output
+    assert [file.read_text() for file in tmp_path.glob("out/result-*")] == [edited]
 
 
 def test_like_on_real_scans(glyphsort, shared, tmp_path):

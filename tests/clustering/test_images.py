@@ -26,6 +26,7 @@ def black_palette():
 FORMS = {
     "deep.png": (DEEP, {}),
     "deep.tif": (DEEP, {}),
+    "white-is-zero.tif": (Image.fromarray(~np.asarray(DEEP)), {"tiffinfo": {262: 0}}),
     "deep.pgm": (DEEP, {}),
     "big-endian.tif": (Image.fromarray((GREY.astype(int) * 257).astype(">u2")), {}),
     "rgb.png": (PICTURE.convert("RGB"), {}),

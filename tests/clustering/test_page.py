@@ -177,11 +177,6 @@ def test_awkward_text_stays_text_and_distinct(show, page):
     assert page.get_by_text("</script><b>x").is_visible()
 
 
-def test_file_names_that_are_not_utf8_stay_distinct(show):
-    result = show([2], files=["\udce9.png", "\udce8.png"])
-    assert list(result.labels()) == [r"\udce9.png", r"\udce8.png"]
-
-
 def test_typed_names_stay_distinct(show):
     result = show()
     for place, name in enumerate(["__proto__", "<i>", "<I>"]):

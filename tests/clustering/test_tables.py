@@ -73,6 +73,15 @@ def test_one_name_in_two_folders(tmp_path):
         labels_from(tmp_path, "Filename,Cluster\n1.png,A\n", names[:2])
 
 
+def test_rows_about_namesakes_in_another_folder_are_ignored(tmp_path):
+    text, names = "Filename,Cluster\nother/1.png,A\nother/2.png,B\n", ["1.png", "2.png"]
+    assert labels_from(tmp_path, text, names) == ["A", "B"]  # the folder may have been renamed
+    assert labels_from(tmp_path, text + "scans/2.png,C\n", names) == [None, "C"]
+    (tmp_path / "other").mkdir()
+    with pytest.raises(InputError, match="no row"):
+        read_labels(tmp_path / "labels.csv", names[:1], tmp_path / "new")
+
+
 AWKWARD = ["NA", "null", "01", "1", "a", "A", ",", '"', "=1+1", "'=1+1", "'", "-", "@x", ";"]
 
 
@@ -91,6 +100,7 @@ LISTS = {
     "windows": "\ufeff{0}\r\n\r\n{1} \r\n{2}",
     "quoted": '"{0}"\n\'{1}\'\n"{2}"\n',
     "title": "My scans\n{2}\n{1}\n{0}\n{0}\n",
+    "columns": 'Filename,Cluster\n{0},a\n"{1}";b\n{2}\tc\n',
 }
 
 
@@ -126,6 +136,7 @@ BOXES = {
     "semicolons": BOX.replace(" ", ";"),
     "title": "Page 3 of the book\n" + BOX,
     "gaps": BOX.replace("\n,", "\n  4 2 5 7 0\n\t 4 2 5 7 0\n,"),
+    "extra columns": BOX.replace("\n", " 95 sure\n"),
     "no page number": BOX.replace("7 0", "7"),
 }
 
@@ -149,7 +160,12 @@ def test_every_form_of_box_file_reads_the_same(page_file, form, given_as):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("a 1 2 40 7 0", "outside the page"), ("a 1 2 x 7 0", "expected"), ("a 1 2 4 7 5", "page")],
+    [
+        ("a 1 2 40 7 0", "outside the page"),
+        ("a 10 2 11 7 0", "outside the page"),
+        ("a 1 2 x 7 0", "expected"),
+        ("a 1 2 4 7 5", "page"),
+    ],
 )
 def test_a_bad_box_is_refused(page_file, line, cause):
     page_file.with_suffix(".box").write_text(BOX + line)

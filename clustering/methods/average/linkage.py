@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from clustering.distances import mean_distances, moments
 from clustering.tree import MergeTree
 
 EXACT = 2500  # this many clusters are linked in one matrix
@@ -17,7 +18,7 @@ THINNING = 0.6  # the share of the blocks' merges, lowest first, that one round 
 
 def average_linkage(points: np.ndarray) -> MergeTree:
     """The complete tree: exact up to EXACT points; beyond, low merges see only their block."""
-    means = _moments(points.astype(np.float64))
+    means = moments(points.astype(np.float64))
     sizes = np.ones(len(points))
     members = np.arange(len(points))  # one point of each cluster
     floors = np.zeros(len(points))  # the height at which each cluster formed
@@ -44,23 +45,6 @@ def average_linkage(points: np.ndarray) -> MergeTree:
     return MergeTree(len(points), *map(np.concatenate, zip(*trees, strict=True)))
 
 
-def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Between each of `rows` and each of `columns`."""
-    return _mean_distances(_moments(rows), _moments(columns))
-
-
-def _moments(points: np.ndarray) -> np.ndarray:
-    """A row (x, |x|^2) for each point. A cluster's row is the mean of its points' rows."""
-    return np.column_stack([points, (points**2).sum(1)])
-
-
-def _mean_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    distances = rows[:, :-1] @ (-2 * columns[:, :-1].T)
-    distances += rows[:, -1:]
-    distances += columns[:, -1]
-    return distances
-
-
 def _blocks(
     clusters: np.ndarray, means: np.ndarray, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
@@ -80,7 +64,7 @@ def _link(
     clusters: np.ndarray, means: np.ndarray, sizes: np.ndarray, floors: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All merges among some clusters, by a nearest-neighbour chain: quadratic even on ties."""
-    distances = _mean_distances(means, means).astype(np.float32)
+    distances = mean_distances(means, means).astype(np.float32)
     np.fill_diagonal(distances, np.inf)
     gone = np.zeros(len(clusters), np.float32)  # infinite once merged into another
     size, floor = sizes.tolist(), floors.tolist()

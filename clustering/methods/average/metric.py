@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.methods.average.linkage import squared_distances
+from clustering.distances import squared_distances
 from clustering.methods.average.normalise import SMALLEST
 from clustering.methods.average.shapes import Shapes, sample
 

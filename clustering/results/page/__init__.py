@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -13,12 +12,11 @@ import numpy as np
 from PIL import Image
 
 from clustering.glyphs import Glyphs
-from clustering.results.sorting import Cluster, Sorting
+from clustering.results.sorting import GENERATED_NAME, Cluster, Sorting
 
 __all__ = ["render_page"]
 
 LONGEST_SIDE = 96  # larger images go into the page as thumbnails
-GENERATED_NAME = re.compile(r"cluster-\d+(-new)*")  # corrections.js has the same pattern
 # Sixteen greys look the same, and let the noise of a scan compress.
 SIXTEEN_GREYS = bytes(round(grey / 17) * 17 for grey in range(256))
 

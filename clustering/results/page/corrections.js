@@ -98,9 +98,7 @@ class Corrections {
   }
 
   csv() {
-    const cell = (raw) => {
-      // Bytes of a file name that are not UTF-8 are spelled as in result.csv.
-      const text = raw.replace(/\p{Surrogate}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
+    const cell = (text) => {
       const inert = /^'*[=+\-@\t\r]/.test(text) ? `'${text}` : text; // not a spreadsheet formula
       return /[",;\s]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
     };

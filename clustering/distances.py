@@ -1,13 +1,29 @@
-"""Exact nearest neighbours in some forty dimensions, where a k-d tree does not help."""
+"""Distances and nearest neighbours by matrix products: a k-d tree fails in 40 dimensions."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from clustering.methods.average.linkage import squared_distances
-
 BLOCK = 128  # rows of distances held at once
 ANCHORS = 300
+
+
+def squared_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Between each of `rows` and each of `columns`."""
+    return mean_distances(moments(rows), moments(columns))
+
+
+def moments(points: np.ndarray) -> np.ndarray:
+    """A row (x, |x|^2) for each point. A cluster's row is the mean of its points' rows."""
+    return np.column_stack([points, (points**2).sum(1)])
+
+
+def mean_distances(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The mean squared distance between the points of two clusters, from their `moments`."""
+    distances = rows[:, :-1] @ (-2 * columns[:, :-1].T)
+    distances += rows[:, -1:]
+    distances += columns[:, -1]
+    return distances
 
 
 def nearest(queries: np.ndarray, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
