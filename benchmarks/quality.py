@@ -22,7 +22,6 @@ from PIL import Image
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering
 from timing import table
 
-from clustering.files.finding import pages_in
 from clustering.files.labelled import load_labelled
 from clustering.like import match
 from clustering.methods import find_method
@@ -116,7 +115,7 @@ def robustness_rows(sus: LabelledSet) -> Iterator[list[str]]:
     yield ["all, as they are", f"{default(sus):.4f}"]
     for change in CHANGES:
         found = choose_params().cluster(changed(sus.glyphs, change))
-        yield ["all," + change.__name__.replace("_", " "), f"{ari(sus, found):.4f}"]
+        yield ["all, " + change.__name__.replace("_", " ").strip(), f"{ari(sus, found):.4f}"]
 
 
 def like_rows(sus: LabelledSet) -> Iterator[list[str]]:
@@ -132,17 +131,16 @@ def like_rows(sus: LabelledSet) -> Iterator[list[str]]:
         yield [title, *(f"{share:.1%}" for share in pick(shares, axis=0))]
 
 
-def left_out_scores(sus: Path, pages: list[Path], rendered: Path) -> Iterator[float]:
-    for left_out in pages:
+def left_out_scores(
+    sus: Path, page_folder: Path, pages: list[LabelledSet], rendered: Path
+) -> Iterator[float]:
+    for page in pages:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
             others = Path(folder, "pages")
-            shutil.copytree(
-                left_out.parent, others, ignore=shutil.ignore_patterns(f"{left_out.stem}.*")
-            )
+            shutil.copytree(page_folder, others, ignore=shutil.ignore_patterns(f"{page.name}.*"))
             smaller = {"trials": 50, "eps_trials": 1, "subsets": 3, "workers": 2}
             options = {"data": [sus, others, rendered], "out": folder, **smaller}
             params = run_search(read_settings(ROOT / "studies/default.toml", options))
-        page = LabelledSet.of(left_out.stem, load_labelled(left_out))
         yield ari(page, params.cluster(page.glyphs))
 
 
@@ -154,14 +152,14 @@ PATH = click.Path(exists=True, path_type=Path)
 @click.argument("page_folder", metavar="PAGES", type=PATH)
 @click.option("--leave-out", "rendered", type=PATH)
 def main(sus_folder: Path, page_folder: Path, rendered: Path | None) -> None:
-    paths = pages_in(page_folder)
-    sus, *pages = (LabelledSet.of(path.stem, load_labelled(path)) for path in [sus_folder, *paths])
+    sus = LabelledSet.of("sus", load_labelled(sus_folder))
+    pages = [LabelledSet.of(*page) for page in load_labelled(page_folder).pages().items()]
     table("The default on sus", ["Images", "ARI"], robustness_rows(sus))
     table("`--like`", ["", "Named rightly", "Unseen shapes kept apart"], like_rows(sus))
     names = ["Pages, mean", *(page.name for page in pages)]
     table("ARI on all images of each set", ["Method", "sus", *names], method_rows(sus, pages))
     if rendered:
-        scores = list(left_out_scores(sus_folder, paths, rendered))
+        scores = list(left_out_scores(sus_folder, page_folder, pages, rendered))
         table(
             "Each page left out of the tuning",
             names,

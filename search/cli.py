@@ -1,5 +1,6 @@
 """The glyphtune command. Each subcommand imports what it uses, so --help is instant."""
 
+import io
 import json
 import signal
 import sys
@@ -21,6 +22,8 @@ PATH = click.Path(path_type=Path)
 
 def main() -> None:
     hide_password()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a log's encoding may lack a folder's name
     glyphtune(prog_name="glyphtune")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.scores import UNLABELLED, rand_indices
+from clustering.scores import UNLABELLED, pairs_within, rand_indices
 from clustering.tree import TIE, MergeTree
 
 
@@ -76,8 +76,7 @@ def _curve_and_ceilings(
     labelled = classes[classes != UNLABELLED]
     ari = rand_indices(labelled, joined, agreed)[0]
     # Merging never parts a wrongly joined pair. At best, it goes on to join all the right ones.
-    sizes = np.bincount(labelled)
-    alike = np.full(len(steps), (sizes * (sizes - 1) // 2).sum())
+    alike = np.full(len(steps), pairs_within(labelled))
     ceilings = rand_indices(labelled, joined - agreed + alike, alike)[0]
     clusters = (tree.size - steps).astype(float)
     return Curve(heights[steps], ari, 0 * ari, clusters, limit, float(ceilings[-1])), ceilings

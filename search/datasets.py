@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from clustering.errors import InputError
-from clustering.files.finding import pages_in
 from clustering.files.labelled import fetched_set, load_labelled
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
@@ -97,7 +96,7 @@ def load_data(settings: Settings) -> Data:
         tuning.append(_checked(whole.take(order[held:]) if held else whole, "to tune on"))
         if settings.holdout:
             holdout.append(_checked(whole.take(order[:held]), "in the holdout"))
-    skipped = [line for _, source, _ in sources for line in source.skipped]
+    skipped = list(dict.fromkeys(line for _, source, _ in sources for line in source.skipped))
     return Data(tuning, holdout, [whole.description() for whole in sets], skipped)
 
 
@@ -108,11 +107,14 @@ def _load(settings: Settings) -> Iterator[tuple[str, Source, float]]:
     if len(labels) not in (1, len(folders)):
         raise InputError("give --labels once, or once for each --data")
     for folder, csv in zip(folders, labels * len(folders), strict=False):
-        paths = (not csv and pages_in(folder)) or [folder]
-        for path in paths:
-            name = path.resolve().name if path.is_dir() else path.stem
-            source = load_labelled(path, csv, skip_unreadable=settings.skip_unreadable)
-            yield name, source, 1 / len(paths)
+        source = load_labelled(folder, csv, skip_unreadable=settings.skip_unreadable)
+        pages = source.pages() if not csv else {}
+        for name, part in (pages or {_name(folder): source}).items():
+            yield name, part, 1 / max(len(pages), 1)
+
+
+def _name(data: Path) -> str:
+    return data.resolve().name if data.is_dir() else data.stem
 
 
 def _checked(part: LabelledSet, purpose: str) -> LabelledSet:

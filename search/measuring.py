@@ -1,7 +1,11 @@
 """Measurements that are spread over the workers, a subset to a task."""
 
+import hashlib
+import sys
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,7 +19,8 @@ from search.settings import Settings
 from search.workers.pool import Pool
 
 OTHER_SIZES = (50, 200, 1000, 5000, 20_000)
-GLYPHS_PER_OTHER_SIZE = 50_000  # large subsets vary little, so few of them do
+GLYPHS_PER_OTHER_SIZE = (1500, 50_000)  # small subsets vary much, and large ones little
+FEWEST_LABELS = 40  # in a subset, or its best EPS is an accident
 
 
 class Measurer:
@@ -29,14 +34,22 @@ class Measurer:
         """The problem, in Ray's object store."""
         return self._share(self.problem)
 
+    def code_fingerprint(self) -> str | None:
+        """Of a user's method, whose trials say nothing about an edited one."""
+        file = getattr(_own_module(self.problem), "__file__", None)
+        return file and hashlib.sha256(Path(file).read_bytes()).hexdigest()[:12]
+
     def g(self, point: Point) -> Curve:
         return self._mean_curve(point, self.sizes, self.settings.subsets)
 
     def eps_for_other_sizes(self, point: Point) -> dict[int, float]:
         counts, found = [len(each) for each in self.data.tuning], {}
+        labelled_share = min(each["labelled"] / each["images"] for each in self.data.descriptions)
         for size in OTHER_SIZES:
-            if size < max(counts) and not 1 / 1.5 < size / max(self.sizes) < 1.5:
-                subsets = min(self.settings.subsets, max(GLYPHS_PER_OTHER_SIZE // size, 3))
+            is_new = size < max(counts) and not 1 / 1.5 < size / max(self.sizes) < 1.5
+            if is_new and size * labelled_share >= FEWEST_LABELS:
+                least, most = (total // size for total in GLYPHS_PER_OTHER_SIZE)
+                subsets = max(least, min(self.settings.subsets, most), 3)
                 curve = self._mean_curve(point, [min(size, count) for count in counts], subsets)
                 found[size] = curve.optimum().eps
         return found
@@ -73,5 +86,8 @@ class Measurer:
         return settle(up_to, limits)
 
     def _share(self, problem: Problem) -> Any:
-        own_module = None if problem.name in BUILT_IN else problem.name.partition(":")[0]
-        return self.pool.share(problem, own_module)
+        return self.pool.share(problem, _own_module(problem))
+
+
+def _own_module(problem: Problem) -> ModuleType | None:
+    return None if problem.name in BUILT_IN else sys.modules[problem.name.partition(":")[0]]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustering.methods.dbscan import order_of
 from clustering.methods.method import Method
+from clustering.params import Params
 from clustering.scores import score
 from search.curves import Curve, curve_of, likely_limits, mean_curve, settle
 from search.datasets import Draw, LabelledSet
@@ -66,9 +66,8 @@ class Problem:
 
     def describe(self, point: Point) -> dict[str, Any]:
         """A trial's attributes in the dashboard, beyond its parameters."""
-        if self.name != "dbscan":
-            return {}
-        return {"P": order_of(point["q"]) if point["q"] else "inf"}
+        p = Params.at(self.name, point, 0).p
+        return {} if p is None else {"P": p}
 
     def __call__(self, point: Point) -> Outcome:
         """The objective of stage 1: the exact maximum over EPS of f."""

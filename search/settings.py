@@ -48,6 +48,8 @@ def read_settings(file: Path | None, options: dict[str, Any]) -> Settings:
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
+    if file.is_dir():
+        raise InputError(f"{file} is a folder, not a TOML file; give images with --data")
     try:
         table = tomllib.loads(read_text(file))
     except tomllib.TOMLDecodeError as error:

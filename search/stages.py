@@ -137,6 +137,7 @@ class MethodSearch:
             "data": self.measurer.data.descriptions,
             "space": {key: [span.low, span.high] for key, span in method.space.items()},
             "preprocessing": method.preprocessing,
+            "code": self.measurer.code_fingerprint(),
         }
         name = Name(self.settings.study, self.problem.name, stage)
         return open_study(self.database, name, definition)

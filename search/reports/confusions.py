@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from clustering.scores import UNLABELLED
+from clustering.scores import UNLABELLED, pairs_within
 from search.datasets import LabelledSet
 from search.fonts import font
 from search.objectives import Point, Problem
@@ -57,8 +57,7 @@ def _confusions(data: LabelledSet, clusters: np.ndarray) -> Iterator[Confusion]:
     cells, counts = np.unique(
         np.stack([clusters, data.classes], axis=1)[labelled], axis=0, return_counts=True
     )
-    sizes = np.bincount(data.classes[labelled])
-    alike = (sizes * (sizes - 1) // 2).sum()
+    alike = pairs_within(data.classes[labelled])
 
     def examples(cell: int) -> list[np.ndarray]:
         members = np.flatnonzero((clusters == cells[cell, 0]) & (data.classes == cells[cell, 1]))

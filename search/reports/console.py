@@ -13,6 +13,7 @@ from rich.table import Table
 from sqlalchemy import URL
 
 from clustering.params import Params
+from clustering.plausibility import look_random
 from search.datasets import Data
 from search.settings import Settings
 from search.storage.trials import Tally
@@ -45,6 +46,8 @@ def introduce(settings: Settings, data: Data, url: URL) -> None:
             f"{describe_set(whole)}{f', {held} held out' if held else ''}; "
             f"{settings.subsets} subsets of {tuning.subset_size(settings.subset_size)}"
         )
+        if look_random(tuning.glyphs, tuning.classes):
+            say("Warning: these labels hardly go with the shapes. Are they for other images?")
     say(f"Study {settings.study} in {shown(url)}")
 
 
@@ -106,3 +109,6 @@ def compare(results: Sequence[Params], winner: Params) -> None:
     )
     others = "".join(f", {key} = {value:.4g}" for key, value in winner.parameters.items())
     say(f"* {winner.describe(winner.subset_size or 1)}{others}")
+    untuned = dict(rows).get("default, untuned")
+    if untuned and untuned["fresh_subsets"]["ari"] >= winner.scores["fresh_subsets"]["ari"]:
+        say("Tuning gained nothing here: glyphsort does as well without --params.")

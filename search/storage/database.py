@@ -25,9 +25,12 @@ FILES = sql.Table(
 )
 
 
+def _unwrapped(error: BaseException | None) -> BaseException | None:
+    return error.__cause__ if isinstance(error, StorageInternalError) else error
+
+
 def _is_outage(error: BaseException) -> bool:
-    cause = error.__cause__ if isinstance(error, StorageInternalError) else error
-    return isinstance(cause, OperationalError | InterfaceError)
+    return isinstance(_unwrapped(error), OperationalError | InterfaceError)
 
 
 # For steps that are safe to repeat.
@@ -68,7 +71,8 @@ class Database:
             if self.create:
                 self._set_up()
             elif (self.file and not self.file.is_file()) or not self._is_set_up():
-                raise InputError(f"no studies in {shown(self.url)}; give --storage or --out")
+                hint = "; give the run's --out, or its study.db as --storage" if self.file else ""
+                raise InputError(f"no studies in {shown(self.url)}{hint}")
             self.storage = self._open_storage()
         except BaseException as error:
             self.engine.dispose()
@@ -112,8 +116,7 @@ class Database:
         return optuna.storages.RDBStorage(url, engine_kwargs=_engine_options(self.url))
 
     def _explain(self, error: BaseException | None) -> None:
-        cause = error.__cause__ if isinstance(error, StorageInternalError) else error
-        if isinstance(cause, DBAPIError):
+        if isinstance(cause := _unwrapped(error), DBAPIError):
             raise InputError(explain(cause, self.url)) from None
 
 

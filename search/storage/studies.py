@@ -1,9 +1,11 @@
 """The Optuna studies of a search: NAME/METHOD/1-distance and NAME/METHOD/2-eps-for-trial-N."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import optuna
+from optuna.exceptions import ExperimentalWarning
 from optuna.trial import FrozenTrial, TrialState
 
 from clustering.errors import InputError
@@ -12,7 +14,7 @@ from search.storage.database import Database, patiently
 FORMAT = 1
 DISTANCE, EPS = "1-distance", "2-eps-for-trial-"
 SETTINGS = ("seed", "subsets", "subset_size", "holdout")
-METHOD_SETTINGS = ("space", "preprocessing")
+METHOD_SETTINGS = ("space", "preprocessing", "code")
 
 
 class Name(NamedTuple):
@@ -51,7 +53,8 @@ def open_study(database: Database, name: Name, definition: dict[str, Any]) -> op
             if differences := list(_differences(stored, definition, keys)):
                 raise InputError(
                     f"the study {name.search} was made with other data or settings: "
-                    f"{'; '.join(differences)}. Give a new --study name, or another --out"
+                    f"{'; '.join(differences)}. Give a new --study name, and another --out to "
+                    "keep its results apart"
                 )
         study = optuna.create_study(
             study_name=str(name),
@@ -60,6 +63,8 @@ def open_study(database: Database, name: Name, definition: dict[str, Any]) -> op
             load_if_exists=True,
         )
         study.set_user_attr("definition", definition)
+        with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+            study.set_metric_names(["ARI"])
     return study
 
 

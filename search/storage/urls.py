@@ -10,7 +10,7 @@ from clustering.errors import InputError
 from clustering.files.text import read_text
 
 DEFAULT_FILE = "study.db"
-FORMS = "sqlite:///FILE or postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
+FORMS = "FILE.db, sqlite:///FILE or postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
 
 
 def choose_url(storage: str | None, storage_file: str | Path | None, out: str | Path) -> URL:
@@ -20,6 +20,8 @@ def choose_url(storage: str | None, storage_file: str | Path | None, out: str | 
     )
     if not text and not storage_file:
         return _sqlite(Path(out) / DEFAULT_FILE)
+    if storage and storage.endswith(".db") and "://" not in storage:
+        return _sqlite(Path(storage))
     try:
         url = make_url((text or "").strip())
     except (ArgumentError, ValueError):

@@ -41,6 +41,7 @@ def running_ray(address: str | None, cpus: int | None) -> Iterator[ModuleType]:
                 if address:
                     _join(ray, address)
                 else:
+                    afterwards.callback(_forget_token, ray)
                     afterwards.enter_context(_embed(ray, cpus))
                 yield ray
             finally:
@@ -53,6 +54,7 @@ def _embed(ray: ModuleType, cpus: int | None) -> subprocess.Popen[bytes]:
 
     os.environ.pop("GLYPHTUNE_STORAGE", None)  # Ray's processes have no need of the password
     os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)  # so that Ray leaves no token file
+    _forget_token(ray)
     with (
         # The API server asks cloud metadata addresses who hosts it, whatever the settings say.
         mock.patch.object(node.Node, "start_api_server"),
@@ -63,6 +65,11 @@ def _embed(ray: ModuleType, cpus: int | None) -> subprocess.Popen[bytes]:
     agents = [str(child.pid) for child in psutil.Process(raylet.process.pid).children()]
     command = [sys.executable, "-P", watchdog.__file__, *agents]
     return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+
+
+def _forget_token(ray: ModuleType) -> None:
+    """Ray would offer the first token that this process used to every later cluster."""
+    ray._raylet.AuthenticationTokenLoader.instance().reset_cache()
 
 
 def _join(ray: ModuleType, address: str) -> None:

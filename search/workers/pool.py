@@ -1,7 +1,6 @@
 """The driver's handle on the workers."""
 
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -44,10 +43,10 @@ class Pool(ExitStack):
         cpus = sum(node["Resources"].get("CPU", 0) for node in self._usable_nodes())
         return self.workers or max(int(cpus), 1)  # a waiting task wakes an autoscaler
 
-    def share(self, value: Any, defined_in: str | None = None) -> Any:
+    def share(self, value: Any, defined_in: ModuleType | None = None) -> Any:
         """Put a value in the object store. The code of the module `defined_in` goes with it."""
         if defined_in:
-            self.ray.cloudpickle.register_pickle_by_value(sys.modules[defined_in])
+            self.ray.cloudpickle.register_pickle_by_value(defined_in)
         return self.ray.put(value)
 
     def submit(self, function: Callable[..., Any], *arguments: Any, retries: int = 3) -> Any:

@@ -4,9 +4,10 @@ import hashlib
 import math
 import socket
 import time
+import uuid
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,10 @@ class Stage:
     study_id: int
     budget: int
     seed: int
-    space: Mapping[str, FloatDistribution]
-    first_point: Point
+    space: Mapping[str, FloatDistribution] = field(hash=False)
+    first_point: Point = field(hash=False)
+    # A database may be deleted and made again, with the same URL and ids.
+    run: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
 @cache
@@ -62,7 +65,7 @@ def work_shift(objective: Objective, stage: Stage, owner: str) -> str | None:
     """Take and report trials for a while. If one fails, stop and return its error."""
     end = time.monotonic() + SHIFT_SECONDS
     try:
-        sampler = _sampler(stage.url, stage.study_id, tuple(stage.space.items()), stage.seed)
+        sampler = _sampler(stage)
         queue = sampler.queue
         while time.monotonic() < end and (claim := queue.claim(stage.budget, owner)):
             point = sampler.suggest(claim) if claim.number else stage.first_point
@@ -72,6 +75,8 @@ def work_shift(objective: Objective, stage: Stage, owner: str) -> str | None:
                 return attributes["error"]
     except DBAPIError as error:
         raise InputError(f"the worker on {node_name()} {explain(error, stage.url)}") from None
+    finally:
+        _engine(stage.url).dispose()  # an idle worker holds no connection, and no deleted file
     return None
 
 
@@ -99,15 +104,16 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-@cache
-def _engine(url: sql.URL) -> sql.Engine:
-    engine = connect(url)
-    engine.connect().close()  # a database that was never reached is a mistake, not an outage
-    return engine
+_engine = cache(connect)
 
 
 @cache
-def _sampler(
-    url: sql.URL, study_id: int, space: tuple[tuple[str, FloatDistribution], ...], seed: int
-) -> Sampler:
-    return Sampler(TrialQueue(_engine(url), study_id), dict(space), seed)
+def _reach(url: sql.URL) -> None:
+    """A database that was never reached is a mistake, not an outage to wait out."""
+    _engine(url).connect().close()
+
+
+@lru_cache(4)
+def _sampler(stage: Stage) -> Sampler:
+    _reach(stage.url)
+    return Sampler(TrialQueue(_engine(stage.url), stage.study_id), stage.space, stage.seed)

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 from browser import ResultPage
@@ -116,11 +117,30 @@ def test_resuming_redoes_nothing_and_meets_a_larger_budget(driver):
         return driver.call(*driver.tuning(*options), succeeds=False)
 
     assert "seed was 0, is now 1; subsets was 3, is now 4" in refusal("--seed", 1, "--subsets", 4)
+    with (driver.folder / "puppet.py").open("a") as method:
+        method.write("EDITED = True\n")
+    assert "code was" in refusal()
     labels = driver.folder / "data/labels.csv"
     labels.write_text(labels.read_text().replace(",e\n", ",t\n", 1))
     assert "the labels of data differ" in refusal()
     (driver.folder / "data/1-00007.png").unlink()
     assert "the images of data differ (90 then, 89 now)" in refusal()
+
+
+def test_a_deleted_study_starts_afresh_in_the_same_folder_as_its_data(driver):
+    for _ in range(2):
+        driver.call(*driver.tuning("--out", "data"))
+        assert_budget_met(f"sqlite:///{driver.folder}/data/study.db")
+        for file in driver.folder.glob("data/study.db*"):
+            file.unlink()
+
+
+def test_few_labels_give_no_eps_for_small_sizes(driver):
+    write_set(driver.folder / "data", 600, seed=1)
+    labels = driver.folder / "data/labels.csv"
+    labels.write_text("\n".join(labels.read_text().splitlines()[:151]))
+    driver.call(*driver.tuning(method="average"))
+    assert list(read(driver.folder / "glyphtune-out/params.json")["eps_by_size"]) == ["200"]
 
 
 def test_the_example_method_on_two_sets_with_some_labels(driver):
@@ -169,8 +189,8 @@ def test_tuning_from_python_on_an_embedded_ray_with_the_output_inside_the_data(t
     write_set(tmp_path / "data", 90, seed=1)
     script = """
 import clustering, search
-for _ in range(2):
-    params = search.tune("data", method="dbscan", trials=3, eps_trials=3, subsets=2, out="data/out")
+for trials in (3, 4):  # each starts a Ray of its own
+    params = search.tune("data", method="dbscan", trials=trials, subsets=2, out="data/out")
 print(len(clustering.GlyphClusterer(params).fit(["data/1-00000.png"]).labels_), params.method)
 """
     output = subprocess.check_output([BIN / "python", "-c", script], cwd=tmp_path, text=True)
@@ -190,6 +210,20 @@ def test_bad_settings_are_named(tmp_path, text, cause):
     (tmp_path / "study.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_settings(tmp_path / "study.toml", {})
+
+
+def test_a_folder_of_pages_with_a_damaged_one_and_a_csv(tmp_path):
+    for name in ("a", "b"):
+        Image.new("L", (9, 9)).save(tmp_path / f"{name}.png")
+        (tmp_path / f"{name}.box").write_text("x 0 0 3 3 0\nx 3 3 6 6 0\n")
+    (tmp_path / "b.png").write_text("damaged")
+    settings = Settings(data=(str(tmp_path),), skip_unreadable=True)
+    data = load_data(settings)
+    assert [(each.name, each.weight) for each in data.tuning] == [("a", 1)]
+    assert data.skipped == ["b.png: not an image, or a damaged one"]
+    (tmp_path / "corrected.csv").write_text("Filename,Cluster\n")
+    with pytest.raises(InputError, match="has labels in box files and in corrected"):
+        load_data(settings)
 
 
 def test_each_page_of_a_folder_is_a_set(shared):
