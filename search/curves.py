@@ -106,12 +106,12 @@ def mean_curve(curves: Sequence[Curve], weights: Sequence[float] | None = None) 
     )
 
 
-def likely_limits(sample: MergeTree, classes: np.ndarray) -> list[float]:
-    """Growing limits to try on a set, from the complete tree of a small sample of it."""
-    curve, ceilings = _curve_and_ceilings(sample, classes, math.inf)
+def likely_limits(sample: MergeTree, classes: np.ndarray, limit: float) -> list[float]:
+    """Growing limits to try on a set, from the tree of a sample of it, built up to `limit`."""
+    curve, ceilings = _curve_and_ceilings(sample, classes, limit)
     settled = np.flatnonzero(ceilings < curve.ari.max())
-    heights = curve.eps[settled] if len(settled) else np.array([math.inf])
-    return [float(heights[0]), float(heights[len(heights) // 3]), math.inf]
+    heights = curve.eps[settled] if len(settled) else np.array([limit])
+    return [float(heights[0]), float(heights[len(heights) // 3])]
 
 
 def settle(curve_up_to: Callable[[float], Curve], limits: Iterable[float]) -> Curve:

@@ -14,7 +14,8 @@ from search.curves import Curve, curve_of, likely_limits, mean_curve, settle
 from search.datasets import Draw, LabelledSet
 
 Point = dict[str, float]
-SAMPLE_SIZE = 500
+# A sample's size, and the size of set above which it pays. Each narrows the limit for the next.
+SAMPLES = ((500, 500), (6000, 24_000))
 
 
 class Outcome(NamedTuple):
@@ -55,14 +56,18 @@ class Problem:
 
     def limits(self, point: Point) -> list[float]:
         """Ever larger limits, of which the first is probably enough to find the best EPS."""
-        if not self.method.limit_saves_time or max(map(len, self.sets)) <= SAMPLE_SIZE:
-            return [math.inf]
-        samples = [each.subset(SAMPLE_SIZE, Draw.SAMPLE) for each in self.sets]
-        per_set = [
-            likely_limits(self.method.tree(each.glyphs, math.inf, **point), each.classes)
-            for each in samples
-        ]
-        return sorted({*np.max(per_set, axis=0).tolist()})
+        limits = [math.inf]
+        for size, least in SAMPLES if self.method.limit_saves_time else ():
+            if max(map(len, self.sets)) > least:
+                samples = [each.subset(size, Draw.SAMPLE) for each in self.sets]
+                per_set = [
+                    likely_limits(
+                        self.method.tree(s.glyphs, limits[0], **point), s.classes, limits[0]
+                    )
+                    for s in samples
+                ]
+                limits = sorted({*limits, *np.max(per_set, axis=0).tolist()})
+        return limits
 
     def describe(self, point: Point) -> dict[str, Any]:
         """A trial's attributes in the dashboard, beyond its parameters."""

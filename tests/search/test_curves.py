@@ -7,9 +7,14 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from clustering.scores import UNLABELLED, score
+from clustering.glyphs import Glyphs
+from clustering.methods import find_method
+from clustering.scores import UNLABELLED, number_classes, score
 from clustering.tree import MergeTree
 from search.curves import curve_of, mean_curve, settle
+from search.datasets import LabelledSet
+from search.demo import render
+from search.objectives import Problem
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -63,3 +68,13 @@ def test_a_settled_limit_finds_the_true_optimum(seeds):
     assert best.ari == pytest.approx(up_to(math.inf).ari.max())
     assert best.ari == pytest.approx(np.mean([oracle(*case, best.eps) for case in cases]), abs=1e-9)
     assert best.eps == (best.eps_from + best.eps_below) / 2
+
+
+@pytest.mark.parametrize("q", [0, 0.3, 1])
+def test_limits_from_samples_change_no_result(monkeypatch, q):
+    monkeypatch.setattr("search.objectives.SAMPLES", ((20, 20), (80, 80)))
+    letters, images = zip(*render(300, seed=1), strict=True)
+    data = LabelledSet("demo", Glyphs.pack(images), *number_classes(letters), 1)
+    problem = Problem("dbscan", find_method("dbscan"), [data])
+    assert math.isfinite(problem.limits({"q": q})[0])
+    assert problem({"q": q}).value == problem.curve({"q": q}, math.inf).ari.max()
