@@ -1,15 +1,16 @@
 """The scores in docs/methods.md.
 
-    python benchmarks/quality.py SUS PAGES [--leave-out RENDERED]
+    python benchmarks/quality.py SUS PAGES [--leave-out]
 
 SUS is Boruń's folder, and PAGES a folder of pages with box files. With --leave-out, the default
-study is also rerun without each page in turn; RENDERED is from studies/render_pages.py.
+study is also rerun without each page in turn, on half its budget.
 """
 
 import contextlib
 import io
 import math
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -131,15 +132,16 @@ def like_rows(sus: LabelledSet) -> Iterator[list[str]]:
         yield [title, *(f"{share:.1%}" for share in pick(shares, axis=0))]
 
 
-def left_out_scores(
-    sus: Path, page_folder: Path, pages: list[LabelledSet], rendered: Path
-) -> Iterator[float]:
+def left_out_scores(sus: Path, page_folder: Path, pages: list[LabelledSet]) -> Iterator[float]:
     for page in pages:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
             others = Path(folder, "pages")
-            shutil.copytree(page_folder, others, ignore=shutil.ignore_patterns(f"{page.name}.*"))
+            others.mkdir()
+            for file in set(page_folder.iterdir()) - set(page_folder.glob(f"{page.name}.*")):
+                shutil.copyfile(file, others / file.name)
+            subprocess.run([sys.executable, ROOT / "studies/ink_pages.py", others], check=True)
             smaller = {"trials": 50, "eps_trials": 1, "subsets": 3, "workers": 2}
-            options = {"data": [sus, others, rendered], "out": folder, **smaller}
+            options = {"data": [sus, others], "out": folder, **smaller}
             params = run_search(read_settings(ROOT / "studies/default.toml", options))
         yield ari(page, params.cluster(page.glyphs))
 
@@ -150,16 +152,16 @@ PATH = click.Path(exists=True, path_type=Path)
 @click.command(help=__doc__)
 @click.argument("sus_folder", metavar="SUS", type=PATH)
 @click.argument("page_folder", metavar="PAGES", type=PATH)
-@click.option("--leave-out", "rendered", type=PATH)
-def main(sus_folder: Path, page_folder: Path, rendered: Path | None) -> None:
+@click.option("--leave-out", is_flag=True)
+def main(sus_folder: Path, page_folder: Path, leave_out: bool) -> None:
     sus = LabelledSet.of("sus", load_labelled(sus_folder))
     pages = [LabelledSet.of(*page) for page in load_labelled(page_folder).pages().items()]
     table("The default on sus", ["Images", "ARI"], robustness_rows(sus))
     table("`--like`", ["", "Named rightly", "Unseen shapes kept apart"], like_rows(sus))
     names = ["Pages, mean", *(page.name for page in pages)]
     table("ARI on all images of each set", ["Method", "sus", *names], method_rows(sus, pages))
-    if rendered:
-        scores = list(left_out_scores(sus_folder, page_folder, pages, rendered))
+    if leave_out:
+        scores = list(left_out_scores(sus_folder, page_folder, pages))
         table(
             "Each page left out of the tuning",
             names,

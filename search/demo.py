@@ -15,16 +15,15 @@ TEXT = (
     "waiting, set them by touch. Every sort left nearly the same mark on the page. "
     "So Old Works Survive."
 )
+SIZE = 24
 FINE = 4  # letters are drawn this much finer than they are scanned
 
 
-def render(
-    count: int, seed: int, size: int = 24, face: str = "STIXGeneral"
-) -> Iterator[tuple[str, np.ndarray]]:
+def render(count: int, seed: int) -> Iterator[tuple[str, np.ndarray]]:
     """Letters, as often as they occur in a text, each with its picture."""
     rng = np.random.default_rng(seed)
     for letter in rng.choice(list(TEXT.replace(" ", "")), count).tolist():
-        yield letter, _scan(_letter(letter, size, face), rng)
+        yield letter, _scan(_letter(letter), rng)
 
 
 def write_set(folder: Path, count: int, seed: int) -> None:
@@ -37,10 +36,10 @@ def write_set(folder: Path, count: int, seed: int) -> None:
 
 
 @cache
-def _letter(letter: str, size: int, face: str) -> Image.Image:
-    side = 3 * size * FINE // 2
+def _letter(letter: str) -> Image.Image:
+    side = 3 * SIZE * FINE // 2
     ink = Image.new("L", (side, side))
-    typeface = font(face, size * FINE)
+    typeface = font("STIXGeneral", SIZE * FINE)
     ImageDraw.Draw(ink).text((side / 2, side / 2), letter, 255, typeface, "mm", stroke_width=1)
     return ink
 

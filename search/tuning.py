@@ -42,7 +42,7 @@ def run_search(settings: Settings) -> Params:
         if _belongs_to_a_job(out):
             say(f"This job's folder is temporary. Use: glyphtune export --study {settings.study}")
         else:
-            say(f"Use it: glyphsort IMAGES --params {Path(settings.out, 'params.json')}")
+            say(f"To use the result: glyphsort IMAGES --params {Path(settings.out, 'params.json')}")
     return best
 
 
