@@ -65,7 +65,9 @@ def inference_rows(work: Path, kind: str) -> Iterator[list[object]]:
     hopeless: dict[str, str] = {}  # an alternative that fails on one size is not given the next
     for size in SIZES:
         listing, k = f"{kind}-{size}.txt", min(size // 2, 100)
-        yield [f"**{size}**", "reading alone", cost([*ALTERNATIVE, "read", listing], work), ""]
+        reading = [*ALTERNATIVE, "read", listing]
+        cost(reading, work, repeats=1)  # fills the disk cache
+        yield [f"**{size}**", "reading alone", cost(reading, work), ""]
         for title, options, alternative in (
             ("default", ["--out", "first"], ["average", listing, k]),
             (
