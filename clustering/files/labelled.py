@@ -14,7 +14,7 @@ def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool 
     """Labels come from `csv`, or else from box files, or else from the one CSV in the folder."""
     source = load_glyphs(data, skip_unreadable=skip_unreadable)
     if csv is None and any(source.labels):
-        refuse_rival_labels(data)
+        _refuse_rival_labels(data)
         return source
     return source.labelled_by(csv or _only_csv(source.root))
 
@@ -32,7 +32,7 @@ def fetched_set() -> Path:
     return fetched_folder()
 
 
-def refuse_rival_labels(data: Path) -> None:
+def _refuse_rival_labels(data: Path) -> None:
     """For a folder with box files. A CSV in it may hold corrections, or may be older."""
     if rivals := list(filter(has_header, _csv_files(data))):
         raise InputError(

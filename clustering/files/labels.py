@@ -46,7 +46,10 @@ def read_labels(path: Path, names: Sequence[str], root: Path = Path()) -> list[s
             )
         claims[image].append((depth, row))
     if not claims:
-        raise InputError(f"{path}: no row gives a label for any of the images, such as {names[0]}")
+        first = f"; the first row is about {rows[0].file}" if rows else ""
+        raise InputError(
+            f"{path}: no row gives a label for any of the images, such as {root / names[0]}{first}"
+        )
     return [_agreed(path, claims[at]) if at in claims else None for at in range(len(names))]
 
 

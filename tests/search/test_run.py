@@ -61,7 +61,8 @@ def test_reported_scores_are_what_inference_delivers(tuned, method):
     assert not set(tuning.glyphs.names) & set(holdout.glyphs.names)
     assert scores["holdout"]["ari"] == pytest.approx(scored(holdout))
     whole = scores["whole_set"]
-    assert whole["ari"] == pytest.approx(scored(tuning, eps=whole["eps_from"]))
+    middle = (whole["eps_from"] + whole["eps_below"]) / 2  # float32 heights vary with the threads
+    assert whole["ari"] == pytest.approx(scored(tuning, eps=middle))
     for key, draw in (("tuning_subsets", Draw.TUNING), ("fresh_subsets", Draw.FRESH)):
         values = [scored(tuning.subset(200, 0, draw, number)) for number in range(4)]
         assert scores[key]["ari"] == pytest.approx(np.mean(values))
