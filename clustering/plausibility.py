@@ -9,7 +9,7 @@ from clustering.scores import UNLABELLED
 
 SAMPLE = 600
 FEWEST_MISSES = 20  # that chance would give, or there is too little to go on
-NEAR_CHANCE = 0.8  # real labels have under a quarter of the misses of chance
+NEAR_CHANCE = 0.8  # labels with more than this share of those misses count as random
 
 
 def look_random(glyphs: Glyphs, classes: np.ndarray) -> bool:

@@ -48,7 +48,7 @@ def main(
     from clustering.files.labelled import fetched_set
     from clustering.files.sources import load_glyphs
     from clustering.params import Params, choose_params
-    from clustering.results.memory import keep_edits
+    from clustering.results.memory import TABLE, keep_edits
     from clustering.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
     recipe: Params | FixedCount | None = None
@@ -64,7 +64,7 @@ def main(
 
     if data and source != "random":
         raise InputError("--data goes with the INPUT `random` only")
-    if labels and labels.resolve() == (out / "result.csv").resolve():
+    if labels and labels.resolve() == (out / TABLE).resolve():
         raise InputError(f"{labels} would be overwritten: rename it, or give another --out")
     out_is_default = click.get_current_context().get_parameter_source("out") is DEFAULT
     if like and out_is_default and like.resolve() == out.resolve():
