@@ -16,6 +16,7 @@ from clustering.results.sorting import GENERATED_NAME, Cluster, Sorting
 
 __all__ = ["render_page"]
 
+SCRIPTS = ("corrections", "state", "pictures", "sections", "selection", "actions", "input", "start")
 LONGEST_SIDE = 96  # larger images go into the page as thumbnails
 # Sixteen greys look the same, and let the noise of a scan compress.
 SIXTEEN_GREYS = bytes(round(grey / 17) * 17 for grey in range(256))
@@ -39,7 +40,7 @@ def render_page(sorting: Sorting) -> str:
     )
     parts = {
         "style": _source("page.css"),
-        "script": _source("corrections.js") + _source("page.js"),
+        "script": "\n".join(_source(f"{name}.js") for name in SCRIPTS),
         "result": result,
         "notes": _script_json({"summary": list(sorting.summary), "skipped": list(sorting.skipped)}),
         "pixels": base64.b64encode(pixels).decode(),
