@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -55,8 +55,7 @@ def draw_random(source: Source, seed: int) -> Source:
 
 def sort(source: Source, recipe: Params | FixedCount, out: Path) -> Sorting:
     sorting = _sorting(source, recipe, recipe.cluster(source.glyphs))
-    write_results(out, sorting, _memory(sorting, recipe), source)
-    return sorting
+    return sorting.noting(*write_results(out, sorting, _memory(sorting, recipe), source))
 
 
 def sort_like(
@@ -71,18 +70,16 @@ def sort_like(
             source = source.labelled_by(labels)
     classes, names = number_classes(earlier.clusters)
     clusters = extend(earlier.glyphs, classes, source.glyphs, recipe.cluster)
-    sorting = _sorting(source, recipe, clusters, names)
     placed = int((clusters < len(names)).sum())
     note = f"{placed} went into earlier clusters, and {len(clusters) - placed} into new ones"
-    sorting = replace(sorting, summary=[*sorting.summary, note])
+    sorting = _sorting(source, recipe, clusters, names).noting(note)
 
     own = _memory(sorting, recipe)
     memory = own._replace(
         glyphs=Glyphs.join([own.glyphs, earlier.glyphs]),
         clusters=[*own.clusters, *earlier.clusters],
     )
-    write_results(out, sorting, memory, source)
-    return sorting
+    return sorting.noting(*write_results(out, sorting, memory, source))
 
 
 def _sorting(

@@ -48,7 +48,7 @@ def main(
     from clustering.files.labelled import fetched_set
     from clustering.files.sources import load_glyphs
     from clustering.params import Params, choose_params
-    from clustering.results.memory import TABLE, keep_edits
+    from clustering.results.memory import TABLE
     from clustering.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
     recipe: Params | FixedCount | None = None
@@ -74,8 +74,6 @@ def main(
     loaded = load_glyphs(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
     if source == "random":
         loaded = draw_random(loaded, seed)
-    if kept := keep_edits(out):
-        click.echo(f"Kept your edited result.csv as {kept}", err=True)
     if like:
         sorting = sort_like(loaded, recipe, out, like, labels)
     else:

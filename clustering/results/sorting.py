@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,9 @@ class Sorting:
     summary: Sequence[str]  # lines for the reader: the method, and the scores if there are labels
     labels: Sequence[str | None] | None = None  # the user's label for each glyph that has one
     skipped: Sequence[str] = ()  # a line for each unreadable file
+
+    def noting(self, *lines: str) -> "Sorting":
+        return replace(self, summary=[*self.summary, *lines])
 
     def cluster_names(self) -> list[str]:
         """The name of each glyph's cluster."""
