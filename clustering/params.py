@@ -56,8 +56,14 @@ class Params(msgspec.Struct, frozen=True, kw_only=True):
         return self.parameters if self.p is None else {"q": 1 / float(self.p)}
 
     def eps_for(self, count: int) -> float:
-        """The EPS that was tuned for the size nearest, as a ratio, to `count` glyphs."""
-        known = {**self.eps_by_size, self.subset_size or 1: self.eps}
+        """The EPS that was tuned for the size nearest, as a ratio, to `count` glyphs.
+
+        If `eps` differs from the entry for its own size, a person chose it: it holds for all sizes.
+        """
+        own_size = self.subset_size or 1
+        known = {own_size: self.eps, **self.eps_by_size}
+        if known[own_size] != self.eps:
+            return self.eps
         return known[min(known, key=lambda size: abs(math.log(size / count)))]
 
     def cluster(self, glyphs: Glyphs) -> np.ndarray:

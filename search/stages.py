@@ -90,13 +90,13 @@ class MethodSearch:
 
     def _conclude(self, best: FrozenTrial, curve: Curve) -> Params:
         say(f"{self.problem.name}: tuning EPS for other sizes, and scoring on fresh subsets")
-        optimum, shipped = curve.optimum(), choose_params()
+        optimum, shipped, size = curve.optimum(), choose_params(), max(self.measurer.sizes)
         params = Params.at(
             self.problem.name,
             best.params,
             optimum.eps,
-            subset_size=max(self.measurer.sizes),
-            eps_by_size=self.measurer.eps_for_other_sizes(best.params),
+            subset_size=size,
+            eps_by_size=self.measurer.eps_for_other_sizes(best.params) | {size: optimum.eps},
             preprocessing=self.problem.method.preprocessing,
             data=self.measurer.data.descriptions,
         )

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from browser import ResultPage
 from clustering import GlyphClusterer, InputError
 from clustering.files.labelled import load_labelled
+from clustering.params import choose_params
 from driving import BUDGET, ROOT, Driver, assert_budget_met, studies
 from search.datasets import Draw, load_data
 from search.demo import write_set
@@ -42,9 +43,16 @@ def test_both_methods_are_compared_and_the_winner_is_kept(tuned):
     winner = max(each, key=lambda params: params["scores"]["fresh_subsets"]["ari"])
     assert read(tuned.out / "params.json") == winner
     assert each[1]["p"] >= 1
-    assert list(each[1]["eps_by_size"]) == ["50"]
+    assert list(each[1]["eps_by_size"]) == ["50", "200"]
     assert len(list(tuned.out.glob("plots/dbscan-*.png"))) == 6
     assert len((tuned.out / "dbscan-stage2-log.csv").read_text().splitlines()) == 1 + 20
+
+
+def test_an_edited_eps_holds_for_every_size(tuned, tmp_path):
+    file = tuned.out / "params-dbscan.json"
+    assert choose_params(file).eps_for(50) != choose_params(file).eps
+    (tmp_path / "params.json").write_text(json.dumps(read(file) | {"eps": 0.25}))
+    assert {choose_params(tmp_path).eps_for(size) for size in (10, 50, 200, 10_000)} == {0.25}
 
 
 @pytest.mark.parametrize("method", ["average", "dbscan"])
@@ -141,7 +149,8 @@ def test_few_labels_give_no_eps_for_small_sizes(driver):
     labels = driver.folder / "data/labels.csv"
     labels.write_text("\n".join(labels.read_text().splitlines()[:151]))
     driver.call(*driver.tuning(method="average"))
-    assert list(read(driver.folder / "glyphtune-out/params.json")["eps_by_size"]) == ["200"]
+    params = read(driver.folder / "glyphtune-out/params.json")
+    assert list(params["eps_by_size"]) == ["200", str(params["subset_size"])]
 
 
 def test_the_example_method_on_two_sets_with_some_labels(driver):
