@@ -42,6 +42,7 @@ from search.workers.tasks import Stage
 
 SAMPLE = 600  # images for pdist; its time is scaled by the number of pairs
 EMPTY_TRIALS, REAL_TRIALS = 200, 100
+ROUNDS = 5  # of one worker, then two: a shared machine's speed drifts too much for a single pair
 
 
 def seconds(call: Callable[..., object], *arguments: object) -> float:
@@ -125,8 +126,10 @@ def overhead_rows(urls: dict[str, URL], folder: str) -> Iterator[list[object]]:
 def scaling_rows(urls: dict[str, URL], problem: Problem) -> Iterator[list[object]]:
     for name, url in urls.items():
         run_stage(url, problem, 8, 2)
-        one, two = (1 / run_stage(url, problem, REAL_TRIALS, workers) for workers in (1, 2))
-        yield [name, f"{one:.2f}", f"{two:.2f} ({two / one:.2f}x)"]
+        rounds = [[run_stage(url, problem, REAL_TRIALS, n) for n in (1, 2)] for _ in range(ROUNDS)]
+        one, two = 1 / np.transpose(rounds)
+        gain = "{:.2f}x ({:.2f} to {:.2f})".format(*np.percentile(two / one, [50, 0, 100]))
+        yield [name, f"{np.median(one):.2f}", f"{np.median(two):.2f}", gain]
 
 
 def lock_rows(urls: dict[str, URL]) -> Iterator[list[object]]:
@@ -165,7 +168,7 @@ def main(sus: Path, listing: Path, postgres: str | None) -> None:
         os.environ["TUNE_DISABLE_AUTO_CALLBACK_LOGGERS"] = "1"
         with running_ray(None, 2):
             logging.disable(logging.WARNING)
-            header = ["Database", "1 worker", "2 workers"]
+            header = ["Database", "1 worker", "2 workers", f"Gain: median (and range) of {ROUNDS}"]
             table("Trials of `dbscan` a second", header, scaling_rows(urls, problem))
             header = ["Database", "Workers", "glyphtune", "Ray Tune"]
             table("Time for a trial that does nothing", header, overhead_rows(urls, folder))
