@@ -140,7 +140,7 @@ def left_out_scores(sus: Path, page_folder: Path, pages: list[LabelledSet]) -> I
             for file in set(page_folder.iterdir()) - set(page_folder.glob(f"{page.name}.*")):
                 shutil.copyfile(file, others / file.name)
             subprocess.run([sys.executable, ROOT / "studies/ink_pages.py", others], check=True)
-            smaller = {"trials": 50, "eps_trials": 1, "subsets": 3, "workers": 2}
+            smaller = {"trials": 50, "eps_trials": 1, "subsets": 3}
             options = {"data": [sus, others], "out": folder, **smaller}
             params = run_search(read_settings(ROOT / "studies/default.toml", options))
         yield ari(page, params.cluster(page.glyphs))
