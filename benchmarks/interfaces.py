@@ -17,9 +17,9 @@ import numpy as np
 from PIL import Image, ImageOps
 from timing import BIN, cost, table
 
-from clustering.files.labelled import load_labelled
 from clustering.files.labels import write_labels
 from clustering.methods.dbscan import PUBLISHED_EPS
+from clustering.naming.labelled import load_labelled
 
 SIZES = (10, 1000, 7618, 76_000)
 EPS = {"small": PUBLISHED_EPS, "40-pixel": 1.5}  # about the best for each

@@ -23,16 +23,16 @@ from PIL import Image
 from sklearn.cluster import HDBSCAN, AgglomerativeClustering
 from timing import table
 
-from clustering.files.labelled import load_labelled
-from clustering.like import match
 from clustering.methods import find_method
-from clustering.params import PUBLISHED, choose_params
+from clustering.methods.params import PUBLISHED, choose_params
+from clustering.naming.labelled import load_labelled
+from clustering.naming.matching import match
+from clustering.results.sort import FixedCount
 from clustering.scores import score
-from clustering.sort import FixedCount
 from clustering.tree import MergeTree
-from search.curves import curve_of
-from search.datasets import LabelledSet
-from search.objectives import Problem
+from search.data.datasets import LabelledSet
+from search.objectives.curves import curve_of
+from search.objectives.problem import Problem
 from search.settings import read_settings
 from search.tuning import run_search
 

@@ -27,11 +27,11 @@ from sqlalchemy import URL
 from threadpoolctl import threadpool_limits
 from timing import BIN, cost, table
 
-from clustering.files.labelled import load_labelled
 from clustering.methods import find_method
 from clustering.methods.dbscan import PUBLISHED_EPS, PUBLISHED_P
-from search.datasets import LabelledSet
-from search.objectives import Outcome, Problem
+from clustering.naming.labelled import load_labelled
+from search.data.datasets import LabelledSet
+from search.objectives.problem import Outcome, Problem
 from search.storage.database import Database
 from search.storage.trials import TrialQueue
 from search.storage.urls import choose_url

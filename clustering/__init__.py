@@ -6,13 +6,13 @@ from typing import Any
 # Loaded on first use: scikit-learn alone takes longer to import than glyphsort takes to run.
 _HOMES = {
     "CentroidAgglomerative": "points.estimators",
-    "GlyphClusterer": "estimator",
+    "GlyphClusterer": "commands.estimator",
     "Glyphs": "glyphs",
     "InputError": "errors",
     "KMeans": "points.estimators",
     "MergeTree": "tree",
     "Method": "methods.method",
-    "Params": "params",
+    "Params": "methods.params",
     "Range": "methods.method",
 }
 __all__ = list(_HOMES)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clustering.params import Params
+    from clustering.methods.params import Params
 
 __all__ = ["tune"]
 

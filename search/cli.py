@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clustering.commands.errors import plain_errors
-from search.passwords import hide_password
+from search.storage.passwords import hide_password
 
 if TYPE_CHECKING:
     from search.storage.database import Database
@@ -81,10 +81,10 @@ def run(study_file: Path | None, **options: Any) -> None:
 @plain_errors()
 def demo(out: Path) -> None:
     """Render a labelled set, tune on it, and cluster a second set with the result."""
-    from clustering.files.labelled import load_labelled
-    from clustering.sort import sort
+    from clustering.naming.labelled import load_labelled
+    from clustering.results.sort import sort
     from search import tune
-    from search.demo import write_set
+    from search.data.demo import write_set
 
     write_set(out / "labelled", 1200, seed=1)
     write_set(out / "new", 1200, seed=2)
@@ -106,8 +106,8 @@ def demo(out: Path) -> None:
 @plain_errors()
 def fetch(to: Path | None, url: str | None) -> None:
     """Download Boruń's 7618 labelled images, and verify them."""
-    from clustering.files.labelled import fetched_folder
-    from search import fetch as source
+    from clustering.naming.labelled import fetched_folder
+    from search.data import fetch as source
 
     folder = to or fetched_folder()
     is_new = source.fetch(folder, url or source.URL)

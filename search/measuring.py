@@ -11,10 +11,17 @@ from typing import Any
 import numpy as np
 
 from clustering.methods import BUILT_IN, find_method
-from clustering.params import Params
-from search.curves import Curve, mean_curve, settle
-from search.datasets import Data, Draw
-from search.objectives import Point, Problem, Subsets, subset_curve, subset_limits, subset_scores
+from clustering.methods.params import Params
+from search.data.datasets import Data, Draw
+from search.objectives.curves import Curve, mean_curve, settle
+from search.objectives.problem import (
+    Point,
+    Problem,
+    Subsets,
+    subset_curve,
+    subset_limits,
+    subset_scores,
+)
 from search.settings import Settings
 from search.workers.pool import Pool
 

@@ -9,11 +9,11 @@ import optuna
 from optuna.distributions import FloatDistribution
 from optuna.trial import FrozenTrial
 
-from clustering.params import Params, choose_params
-from search.curves import Curve
-from search.datasets import Draw
+from clustering.methods.params import Params, choose_params
+from search.data.datasets import Draw
 from search.measuring import Measurer
-from search.objectives import MeanOverSubsets, Point, Subsets
+from search.objectives.curves import Curve
+from search.objectives.problem import MeanOverSubsets, Point, Subsets
 from search.reports.confusions import draw_confusions
 from search.reports.console import progress, say
 from search.reports.dashboard import StudyPage

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from clustering.errors import InputError
 from clustering.methods import BUILT_IN
-from clustering.params import Params
-from search.datasets import load_data
+from clustering.methods.params import Params
+from search.data.datasets import load_data
 from search.measuring import Measurer
 from search.reports.console import introduce, say
 from search.reports.export import export

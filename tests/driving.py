@@ -8,7 +8,7 @@ from pathlib import Path
 import optuna
 from optuna.trial import TrialState
 
-from search.demo import write_set
+from search.data.demo import write_set
 from servers import BIN, wait_for
 
 ROOT = Path(__file__).parents[1]

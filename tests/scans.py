@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from clustering.files.labelled import load_labelled
 from clustering.glyphs import Glyphs
+from clustering.naming.labelled import load_labelled
 
 PAGES = [
     "embedsiver2",

@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 
-from clustering.params import SHIPPED
+from clustering.methods.params import SHIPPED
 from driving import ROOT
 from servers import BIN
 

@@ -45,11 +45,11 @@ def main(
     INPUT is a folder of images, a text file with an image path on each line, a page image with a
     Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
     """
-    from clustering.files.labelled import fetched_set
     from clustering.files.sources import load_glyphs
-    from clustering.params import Params, choose_params
+    from clustering.methods.params import Params, choose_params
+    from clustering.naming.labelled import fetched_set
     from clustering.results.memory import TABLE
-    from clustering.sort import FixedCount, draw_random, sort, sort_like, warm_up
+    from clustering.results.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
     recipe: Params | FixedCount | None = None
     tree_options = any(option is not None for option in (params, p, eps))

@@ -16,9 +16,9 @@ import numpy as np
 from clustering.errors import InputError
 from clustering.files.labels import read_labels
 from clustering.files.sources import Source
-from clustering.glyphs import Glyphs
-from clustering.params import Params
-from clustering.plausibility import look_random
+from clustering.glyphs import Glyphs, unplaced
+from clustering.methods.params import Params
+from clustering.naming.plausibility import look_random
 from clustering.results.sorting import GENERATED_NAME
 from clustering.scores import number_classes
 
@@ -75,7 +75,8 @@ def keep_edits(folder: Path) -> Path | None:
 def recall(folder: Path, labels: Path | None) -> Memory:
     """An earlier run, under the names in `labels`, an edited result.csv, or its own labels."""
     index, (pixels, shapes) = _read(folder / FILE, "pixels", "shapes")
-    glyphs = Glyphs(index.names + [""] * (len(shapes) - len(index.names)), pixels, shapes)
+    files = index.names + [""] * (len(shapes) - len(index.names))
+    glyphs = Glyphs(files, pixels, shapes, unplaced(len(shapes)))
     if not labels and (folder / TABLE).is_file() and _digest(folder / TABLE) != index.table_digest:
         labels = folder / TABLE
     root = Path(os.fsdecode(index.root))

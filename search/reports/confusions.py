@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from clustering.scores import UNLABELLED, pairs_within
-from search.datasets import LabelledSet
-from search.fonts import font
-from search.objectives import Point, Problem
+from search.data.datasets import LabelledSet
+from search.data.fonts import font
+from search.objectives.problem import Point, Problem
 
 ROWS, EXAMPLES, CELL = 8, 7, 44
 

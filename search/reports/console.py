@@ -12,9 +12,9 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from sqlalchemy import URL
 
-from clustering.params import Params
-from clustering.plausibility import look_random
-from search.datasets import Data
+from clustering.methods.params import Params
+from clustering.naming.plausibility import look_random
+from search.data.datasets import Data
 from search.settings import Settings
 from search.storage.trials import Tally
 from search.storage.urls import shown

@@ -12,7 +12,7 @@ from optuna.trial import FrozenTrial
 from plotly import graph_objects as go
 from plotly.subplots import make_subplots
 
-from search.curves import Curve
+from search.objectives.curves import Curve
 from search.reports.console import describe_set
 from search.storage.database import patiently
 from search.storage.files import CONFUSIONS, CURVE, FileStore, file_id

@@ -14,8 +14,8 @@ from optuna.trial import FrozenTrial
 from clustering.errors import InputError
 from clustering.files.atomic import staged
 from clustering.files.finding import NOT_GLYPHS
-from clustering.params import Params
-from search.curves import Curve
+from clustering.methods.params import Params
+from search.objectives.curves import Curve
 from search.reports.console import compare
 from search.storage.database import Database
 from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS, FileStore

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from optuna.trial import FrozenTrial
 
 from clustering.scores import UNLABELLED
-from search.curves import Curve
+from search.objectives.curves import Curve
 
 BEST: dict[str, Any] = {"marker": "*", "s": 160, "color": "tab:red", "zorder": 3}
 NAMED_CLASSES = 25

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from clustering.methods.average import shape_vectors
-from search.objectives import Point, Problem, Subsets
+from search.objectives.problem import Point, Problem, Subsets
 
 
 def project(problem: Problem, subsets: Subsets, point: Point, eps: float) -> dict[str, Any]:

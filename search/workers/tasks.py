@@ -19,7 +19,7 @@ from threadpoolctl import ThreadpoolController
 import clustering
 import search
 from clustering.errors import InputError
-from search.objectives import Outcome, Point
+from search.objectives.problem import Outcome, Point
 from search.storage.database import connect, explain
 from search.storage.sampling import Sampler
 from search.storage.trials import TrialQueue

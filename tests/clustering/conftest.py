@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from clustering.commands.glyphsort import main
-from search.demo import write_set
+from search.data.demo import write_set
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from clustering.glyphs import Glyphs
 from clustering.methods.average import DEFAULT_EPS, DEFAULTS, METHOD, shape_vectors
-from clustering.methods.average.polarity import is_light_on_dark
+from clustering.shapes.polarity import is_light_on_dark
 from scans import CHANGES, PAGES, changed, printed, real
 
 TEXT = "aekmrstwxAB" * 8

@@ -7,8 +7,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
-from clustering.distances import squared_distances
 from clustering.methods.average.linkage import EXACT, average_linkage
+from clustering.shapes.distances import squared_distances
 
 
 def scipy_tree(points):

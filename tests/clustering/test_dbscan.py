@@ -10,12 +10,12 @@ from scipy.ndimage import center_of_mass
 from scipy.spatial.distance import squareform
 from sklearn.cluster import DBSCAN
 
-from clustering.files.labelled import load_labelled
 from clustering.glyphs import Glyphs
 from clustering.methods.dbscan import METHOD, PUBLISHED_EPS, PUBLISHED_P
+from clustering.naming.labelled import load_labelled
 from clustering.scores import score
-from search.datasets import LabelledSet
-from search.objectives import Problem
+from search.data.datasets import LabelledSet
+from search.objectives.problem import Problem
 
 ORDERS = [1, 1.01, 1.5, 2, PUBLISHED_P, 20, 100.5, 1000, math.inf]
 

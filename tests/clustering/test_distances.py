@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from clustering.distances import nearest_within
+from clustering.shapes.distances import nearest_within
 
 
 @given(st.integers(0, 1000), st.integers(1, 900), st.integers(1, 400), st.floats(0.001, 2))

@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 
 from clustering import GlyphClusterer, InputError
-from search.demo import render
+from search.data.demo import render
 
 
 def test_paths_images_and_arrays_give_glyphsorts_clusters(scans, glyphsort):

@@ -11,14 +11,14 @@ import pytest
 from PIL import Image
 
 from clustering.files import finding
-from clustering.files.labelled import load_labelled
 from clustering.files.labels import write_labels
 from clustering.methods.average import DEFAULTS
-from clustering.params import choose_params
+from clustering.methods.params import choose_params
+from clustering.naming.labelled import load_labelled
 from clustering.results import writing
 from clustering.scores import score
 from scans import CHANGES, PAGES, changed, real
-from search.demo import write_set
+from search.data.demo import write_set
 
 METHODS = [[], ["--params", "published"]]
 
@@ -67,7 +67,7 @@ def test_results_do_not_depend_on_the_order_of_a_list(glyphsort, scans, tmp_path
 def test_inference_imports_no_search_library(scans, method):
     command = [sys.executable, "-X", "importtime", "-m", "clustering", scans, *method]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "clustering.sort" in imports
+    assert "clustering.results.sort" in imports
     assert not re.search(r"\| +(ray|optuna|search|sklearn)$", imports, re.MULTILINE)
 
 

@@ -5,7 +5,7 @@ from PIL import ExifTags, Image
 from clustering.errors import InputError
 from clustering.files.images import read_image, to_grey
 from clustering.files.sources import load_glyphs
-from search.demo import render
+from search.data.demo import render
 
 GREY = next(render(1, seed=3))[1]
 BILEVEL = np.where(GREY > 128, 255, 0).astype(np.uint8)

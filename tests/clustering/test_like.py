@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clustering.glyphs import Glyphs
-from clustering.like import match
+from clustering.naming.matching import match
 from scans import CHANGES, PAGES, changed, printed, real
 
 LETTERS = "aekmorstwAB"

@@ -11,10 +11,10 @@ from clustering.glyphs import Glyphs
 from clustering.methods import find_method
 from clustering.scores import UNLABELLED, number_classes, score
 from clustering.tree import MergeTree
-from search.curves import curve_of, mean_curve, settle
-from search.datasets import LabelledSet
-from search.demo import render
-from search.objectives import Problem
+from search.data.datasets import LabelledSet
+from search.data.demo import render
+from search.objectives.curves import curve_of, mean_curve, settle
+from search.objectives.problem import Problem
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -72,7 +72,7 @@ def test_a_settled_limit_finds_the_true_optimum(seeds):
 
 @pytest.mark.parametrize("q", [0, 0.3, 1])
 def test_limits_from_samples_change_no_result(monkeypatch, q):
-    monkeypatch.setattr("search.objectives.SAMPLES", ((20, 20), (80, 80)))
+    monkeypatch.setattr("search.objectives.problem.SAMPLES", ((20, 20), (80, 80)))
     letters, images = zip(*render(300, seed=1), strict=True)
     data = LabelledSet("demo", Glyphs.pack(images), *number_classes(letters), 1)
     problem = Problem("dbscan", find_method("dbscan"), [data])

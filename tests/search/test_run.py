@@ -10,11 +10,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from browser import ResultPage
 from clustering import GlyphClusterer, InputError
-from clustering.files.labelled import load_labelled
-from clustering.params import choose_params
+from clustering.methods.params import choose_params
+from clustering.naming.labelled import load_labelled
 from driving import BUDGET, ROOT, Driver, assert_budget_met, studies
-from search.datasets import Draw, load_data
-from search.demo import write_set
+from search.data.datasets import Draw, load_data
+from search.data.demo import write_set
 from search.settings import Settings, read_settings
 from servers import BIN, free_port, is_listening, wait_for
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from clustering.glyphs import Glyphs
 from clustering.methods.average.linkage import average_linkage
-from clustering.methods.average.metric import learn_metric
-from clustering.methods.average.shapes import shapes_of
 from clustering.methods.method import Method, Range
+from clustering.shapes.metric import learn_metric
+from clustering.shapes.shapes import shapes_of
 from clustering.tree import MergeTree
 
 __all__ = ["DEFAULTS", "DEFAULT_EPS", "METHOD", "shape_vectors"]

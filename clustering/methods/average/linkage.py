@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from clustering.distances import mean_distances, moments
+from clustering.shapes.distances import mean_distances, moments
 from clustering.tree import MergeTree
 
 EXACT = 2500  # this many clusters are linked in one matrix

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustering.methods.method import Method
-from clustering.params import Params
+from clustering.methods.params import Params
 from clustering.scores import score
-from search.curves import Curve, curve_of, likely_limits, mean_curve, settle
-from search.datasets import Draw, LabelledSet
+from search.data.datasets import Draw, LabelledSet
+from search.objectives.curves import Curve, curve_of, likely_limits, mean_curve, settle
 
 Point = dict[str, float]
 # A sample's size, and the size of set above which it pays. Each narrows the limit for the next.

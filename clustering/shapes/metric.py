@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.distances import squared_distances
-from clustering.methods.average.normalise import SMALLEST
-from clustering.methods.average.shapes import Shapes, sample
+from clustering.shapes.distances import squared_distances
+from clustering.shapes.normalise import SMALLEST
+from clustering.shapes.shapes import Shapes, sample
 
 SPECK_HEIGHT, LETTER_HEIGHT = 0.3, 0.38  # in type sizes; a comma is about 0.45
 LONELY = 5  # a glyph with fewer look-alikes than this says little about the variation

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average.features import outlines, principal_axes
-from clustering.methods.average.normalise import measure, redraw
-from clustering.methods.average.polarity import is_light_on_dark
+from clustering.shapes.features import outlines, principal_axes
+from clustering.shapes.normalise import measure, redraw
+from clustering.shapes.polarity import is_light_on_dark
 
 SAMPLE = 800
 GIANT = 8  # in type sizes: a page or a picture, which says nothing about the letters

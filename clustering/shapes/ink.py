@@ -1,6 +1,7 @@
 """From grey levels to ink, whatever the paper."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ def ink_batches(glyphs: Glyphs, light_on_dark: bool) -> Iterator[tuple[np.ndarra
     """Indices of glyphs of like size, and their ink from 0 to 1 as one array. Skips blanks."""
     levels = glyphs.pixels if light_on_dark else ~glyphs.pixels
     paper, contrast = _paper_and_contrast(levels, glyphs)
-    images = list(Glyphs(glyphs.names, levels, glyphs.shapes))
+    images = list(replace(glyphs, pixels=levels))
     for batch in _batches(glyphs.shapes, np.flatnonzero(contrast)):
         ink = np.zeros((len(batch), *glyphs.shapes[batch].max(0)), np.float32)
         for slot, index in enumerate(batch.tolist()):

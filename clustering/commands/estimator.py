@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from clustering.errors import InputError
 from clustering.files.images import as_viewed, read_image, to_grey
 from clustering.glyphs import Glyphs
-from clustering.naming import extend
-from clustering.params import Params, choose_params
+from clustering.methods.params import Params, choose_params
+from clustering.naming.clusters import extend
 
 Picture = str | os.PathLike[str] | Image.Image | np.ndarray
 

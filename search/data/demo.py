@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from clustering.files.labels import write_labels
-from search.fonts import font
+from search.data.fonts import font
 
 TEXT = (
     "Printers kept each letter in its own box, and the quick compositor, with a dozen jobs "

@@ -6,8 +6,8 @@ from itertools import count
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.like import match
 from clustering.methods.average import shape_vectors
+from clustering.naming.matching import match
 from clustering.results.sorting import Cluster
 
 Clusterer = Callable[[Glyphs], np.ndarray]

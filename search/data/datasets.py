@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from clustering.errors import InputError
-from clustering.files.labelled import fetched_set, load_labelled
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
+from clustering.naming.labelled import fetched_set, load_labelled
 from clustering.scores import UNLABELLED, number_classes
 from search.settings import Settings
 

@@ -7,8 +7,8 @@ import urllib.request
 from pathlib import Path, PurePosixPath
 
 from clustering.errors import InputError
-from clustering.files.labelled import load_labelled
-from search.datasets import LabelledSet
+from clustering.naming.labelled import load_labelled
+from search.data.datasets import LabelledSet
 
 COMMIT = "608582e30a7573ab9734597799bf124145545f8f"
 URL = f"https://github.com/CakePL/SUS_Clustering/archive/{COMMIT}.tar.gz"

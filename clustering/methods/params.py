@@ -15,7 +15,7 @@ from clustering.methods import find_method
 from clustering.methods.dbscan import PUBLISHED_EPS, PUBLISHED_P, order_of
 
 FORMAT = 1
-SHIPPED = Path(__file__).with_name("default.json")
+SHIPPED = Path(__file__).parents[1] / "default.json"
 
 
 class Params(msgspec.Struct, frozen=True, kw_only=True):

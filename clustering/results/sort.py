@@ -11,8 +11,8 @@ from clustering.errors import InputError
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
 from clustering.methods.average import shape_vectors
-from clustering.naming import arrange, extend
-from clustering.params import Params, choose_params
+from clustering.methods.params import Params, choose_params
+from clustering.naming.clusters import arrange, extend
 from clustering.results.memory import Memory, recall
 from clustering.results.sorting import Sorting
 from clustering.results.writing import write_results

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustering.methods.average.normalise import SIDE
+from clustering.shapes.normalise import SIDE
 
 POOLING = 0.95  # in cells: how far an edge may move at little cost
 INK_WEIGHT = 0.7  # of the ink itself, beside its edges

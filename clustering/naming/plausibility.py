@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from clustering.distances import nearest
 from clustering.glyphs import Glyphs
 from clustering.methods.average import shape_vectors
 from clustering.scores import UNLABELLED
+from clustering.shapes.distances import nearest
 
 SAMPLE = 600
 FEWEST_MISSES = 20  # that chance would give, or there is too little to go on

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average.ink import ink_batches
+from clustering.shapes.ink import ink_batches
 
 SIDE = 20  # of the canvas, in cells
 SPREAD = 3.5  # the standard deviation of a usual glyph's ink, in cells

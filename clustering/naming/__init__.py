@@ -1,0 +1,1 @@
+"""Who named what, matching, aligning a transcription, and reading a line."""

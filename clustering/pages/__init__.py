@@ -1,0 +1,1 @@
+"""From a page image to lines and glyphs."""

@@ -1,0 +1,1 @@
+"""The labelled sets of a search: given, fetched or rendered."""
