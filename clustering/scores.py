@@ -1,4 +1,4 @@
-"""How well clusters agree with labels, by counting pairs of glyphs."""
+"""How well clusters agree with labels: by pairs of glyphs, and by the work left to a person."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -43,3 +43,20 @@ def rand_indices(
 def pairs_within(groups: np.ndarray) -> float:
     sizes = np.unique(groups, return_counts=True)[1]
     return float((sizes * (sizes - 1) // 2).sum())
+
+
+def misplaced(classes: np.ndarray, clusters: np.ndarray) -> int:
+    """How many labelled glyphs lack the commonest label of their cluster."""
+    labelled = classes != UNLABELLED
+    width = classes.max(initial=0) + 1
+    cells, counts = np.unique(clusters[labelled] * width + classes[labelled], return_counts=True)
+    commonest = np.maximum.reduceat(counts, np.unique(cells // width, return_index=True)[1])
+    return int(labelled.sum() - commonest.sum())
+
+
+def work(classes: np.ndarray, clusters: np.ndarray) -> int:
+    """The steps that a person needs: a name for each cluster, and a click for each misplaced glyph.
+
+    Only glyphs with a label count, and so only the clusters that hold one.
+    """
+    return len(np.unique(clusters[classes != UNLABELLED])) + misplaced(classes, clusters)
