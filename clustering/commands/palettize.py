@@ -69,7 +69,11 @@ def main(
     from clustering.photos.comparison import compare
 
     methods = [method] if method else METHODS
-    sheet = compare(photo, out, methods, sorted(set(ks)), seed=seed, batch=batch, report=_report)
+    sheet, notes = compare(
+        photo, out, methods, sorted(set(ks)), seed=seed, batch=batch, report=_report
+    )
+    for note in notes:
+        click.echo(click.format_filename(note))
     click.echo(f"Comparison sheet: {click.format_filename(sheet)}")
 
 

@@ -6,8 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from clustering.errors import InputError
 from clustering.files.images import read_image, to_grey
 from clustering.files.text import read_text
@@ -29,7 +27,7 @@ class Box(NamedTuple):
     page: int = 0
 
 
-def cut_boxes(image: Path, box_file: Path) -> Iterator[tuple[str, np.ndarray, str]]:
+def cut_boxes(image: Path, box_file: Path) -> Iterator[tuple]:
     """Each box's name, pixels and label. The name holds its number and its place on the page."""
     read_page = lru_cache(maxsize=1)(lambda page: to_grey(read_image(image, page)))
     for number, (line, box) in enumerate(_read_boxes(box_file), 1):
@@ -42,7 +40,14 @@ def cut_boxes(image: Path, box_file: Path) -> Iterator[tuple[str, np.ndarray, st
                 f"{width} x {height} pixels"
             )
         pixels = page[max(height - box.top, 0) : height - box.bottom, box.left : box.right]
-        yield f"{number:05}_{box.left}-{box.bottom}", pixels.copy(), box.label
+        yield (
+            f"{number:05}_{box.left}-{box.bottom}",
+            pixels.copy(),
+            box.label,
+            box.page,
+            page.shape,
+            (box.left, max(height - box.top, 0), min(box.right, width), height - box.bottom),
+        )
 
 
 def _read_boxes(path: Path) -> Iterator[tuple[int, Box]]:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from clustering.errors import InputError
 from clustering.files.images import SUFFIXES
+from clustering.files.outputs import NOT_GLYPHS
 from clustering.files.text import read_text
 
-MAX_GLYPHS = 500_000
-MAX_TOTAL_PIXELS = 2_000_000_000
-NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is passed over
+MAX_GLYPHS = 5_000_000
+MAX_TOTAL_PIXELS = 20_000_000_000
 BEFORE_COLUMNS = re.compile(rf"(.*?(?:{'|'.join(map(re.escape, SUFFIXES))})\"?)[,;\t]", re.I)
 
 # Paths are plain strings here: pathlib would cost a third as much as decoding the images.

@@ -1,7 +1,6 @@
 """Loading the glyphs of an input: a folder, a list of paths, or a page with a box file."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,10 +14,10 @@ from clustering.files.finding import box_file_of, check_size, find_images
 from clustering.files.images import read_image, to_grey
 from clustering.files.labels import read_labels
 from clustering.files.parallel import mapped
-from clustering.glyphs import Glyphs
+from clustering.files.scans import Scan, printable, with_unique_stems
+from clustering.glyphs import NOWHERE, Glyphs, unplaced
 
 BATCH = 400  # files
-BOX_NAME = re.compile(r"(?P<page>.*)\.\w+#\d+_\d+-\d+")
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Source:
     root: Path
     labels: Sequence[str | None]  # from box files, or from a labels file
     skipped: Sequence[str] = ()
+    scans: Sequence[Scan] = ()  # the pages that `glyphs.places["page"]` counts
 
     def labelled_by(self, csv: Path) -> "Source":
         return replace(self, labels=read_labels(csv, self.glyphs.names, self.root))
@@ -36,13 +36,15 @@ class Source:
         return replace(self, glyphs=self.glyphs.take(indices), labels=labels)
 
     def pages(self) -> dict[str, "Source"]:
-        """The glyphs of each page by its name, if all come from box files."""
-        boxes = [BOX_NAME.fullmatch(name) for name in self.glyphs.names]
-        if not all(boxes):
+        """The glyphs of each page by its stem, if all come from pages."""
+        owners = self.glyphs.places["page"]
+        if (owners == NOWHERE).any():
             return {}
-        pages, owners = np.unique([box["page"] for box in boxes if box], return_inverse=True)
+        order = np.argsort(owners, kind="stable")
+        pages, starts = np.unique(owners[order], return_index=True)
         return {
-            page: self.take(np.flatnonzero(owners == n)) for n, page in enumerate(pages.tolist())
+            self.scans[page].stem: self.take(members)
+            for page, members in zip(pages.tolist(), np.split(order, starts)[1:], strict=True)
         }
 
 
@@ -71,39 +73,45 @@ def load_glyphs(
         hint = " (--skip-unreadable leaves them out)" if count else ""
         heading = f"cannot read {len(unreadable)} of {len(files)} files{hint}:"
         raise InputError("\n  ".join([heading, *unreadable]))
+    scans: list[Scan] = []
+    for part in parts:
+        pages = part.glyphs.places["page"]
+        pages[pages != NOWHERE] += len(scans)
+        scans += part.scans
     return Source(
         Glyphs.join([part.glyphs for part in parts]),
         Path(root),
         [label for part in parts for label in part.labels],
         [line.removeprefix(root + os.sep) for line in unreadable],  # results get mailed
+        with_unique_stems(scans),
     )
 
 
 def _read_batch(root: str, files: list[str]) -> Source:
     names, images, labels, unreadable, pixels = [], [], [], [], 0
+    scans: dict[Scan, int] = {}
+    placed = {}
     for file in files:
+        path = root.rstrip(os.sep) + os.sep + file
         try:
-            found = _read_file(root, file)
+            if box_file := box_file_of(path):
+                found = list(cut_boxes(Path(path), box_file))
+            else:
+                found = [("", to_grey(read_image(path)), None, 0, None, None)]
         except InputError as error:
-            unreadable.append(_printable(str(error)))
+            unreadable.append(printable(str(error)))
             continue
-        for name, image, label in found:
-            names.append(_printable(name))
+        frames = 1 + max(each[3] for each in found)
+        for name, image, label, frame, shape, box in found:
+            if shape:
+                scan = Scan(printable(file), frame, "", shape[1], shape[0], frames=frames)
+                placed[len(names)] = scans.setdefault(scan, len(scans)), box
+            names.append(printable(f"{file}#{name}" if name else file))
             images.append(image)
             labels.append(label)
             pixels += image.size
         check_size(root, len(names), pixels)
-    return Source(Glyphs.pack(images, names), Path(root), labels, unreadable)
-
-
-def _read_file(root: str, file: str) -> list[tuple[str, np.ndarray, str | None]]:
-    path = root.rstrip(os.sep) + os.sep + file
-    if box_file := box_file_of(path):
-        boxes = cut_boxes(Path(path), box_file)
-        return [(f"{file}#{place}", image, label) for place, image, label in boxes]
-    return [(file, to_grey(read_image(path)), None)]
-
-
-def _printable(name: str) -> str:
-    """Bytes of a file name that are not UTF-8, and line ends, are spelled as in a URL."""
-    return re.sub("[\n\r\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 255:02X}", name)
+    places = unplaced(len(names))
+    for index, (page, box) in placed.items():
+        places["page"][index], places["box"][index] = page, box
+    return Source(Glyphs.pack(images, names, places), Path(root), labels, unreadable, list(scans))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from clustering.errors import InputError
-from clustering.files.atomic import staged
+from clustering.files.outputs import digest, writing
 from clustering.photos.photo import Photo, read_photo
 from clustering.photos.reduction import reduce_colours
 from clustering.photos.sheet import Panel, comparison_sheet, thumbnail
@@ -44,8 +44,11 @@ def compare(
     seed: int,
     batch: int,
     report: Callable[[Outcome], None],
-) -> Path:
-    """Write a picture for each method and K, report each in turn, and return the sheet's path."""
+) -> tuple[Path, list[str]]:
+    """Write a picture for each method and K, and report each in turn.
+
+    Returns the sheet's path, and notes on the earlier files that were kept.
+    """
     photo = read_photo(path)
     names = {(k, method): f"{path.stem}_{method}_{k}.png" for k, method in product(ks, methods)}
     sheet_name = f"{path.stem}_comparison.png"
@@ -64,7 +67,7 @@ def compare(
         panel = Panel(f"{method}, K = {k}: error {error:.1f}", thumbnail(image), palette)
         return Outcome(method, k, error, seconds, names[job], image.mode == "P", panel)
 
-    with staged(folder) as stage:
+    with writing(folder, f"palettize {digest(path)}") as (stage, notes):
         # Load or compile the kernels now, so that the times leave that out.
         corner = Photo(photo.colours[:WARM_UP_SIDE, :WARM_UP_SIDE], None, None)
         for method in methods:
@@ -76,13 +79,11 @@ def compare(
                 rows[outcome.k].append(outcome.panel)
         sheet = comparison_sheet(_original(photo), list(rows.values()))
         sheet.save(stage / sheet_name, compress_level=1, icc_profile=photo.profile)
-    return folder / sheet_name
+    return folder / sheet_name, notes
 
 
 def _check_targets(path: Path, targets: Sequence[Path]) -> None:
     for target in targets:
-        if target.is_dir():
-            raise InputError(f"{target}: a folder is in the way; choose another --out")
         if target.exists() and target.samefile(path):
             raise InputError(f"{target}: this is the photo itself; choose another --out")
 

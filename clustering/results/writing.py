@@ -3,20 +3,19 @@
 from collections import Counter
 from pathlib import Path
 
-from clustering.files.atomic import staged
 from clustering.files.labels import write_labels
+from clustering.files.outputs import writing
 from clustering.files.sources import Source
-from clustering.results.memory import TABLE, Memory, keep_edits, write_memory
+from clustering.results.memory import TABLE, Memory, write_memory
 from clustering.results.page import render_page
 from clustering.results.sorting import Sorting
 
 
 def write_results(out: Path, sorting: Sorting, memory: Memory, source: Source) -> list[str]:
     """Replace the files in `out`, and return any lines that the user should read about that."""
-    kept = keep_edits(out)
     names = sorting.glyphs.names
     groups = [[names[i] for i in sorted(cluster.members.tolist())] for cluster in sorting.clusters]
-    with staged(out) as stage:
+    with writing(out, "glyphsort") as (stage, notes):
         (stage / "result.txt").write_text(_as_lines(groups), encoding="utf-8")
         write_labels(
             stage / TABLE,
@@ -28,7 +27,7 @@ def write_results(out: Path, sorting: Sorting, memory: Memory, source: Source) -
         )
         (stage / "result.html").write_text(render_page(sorting), encoding="utf-8")
         write_memory(stage, memory, source)
-    return [f"Kept your edited {TABLE} as {kept}"] if kept else []
+    return notes
 
 
 def _as_lines(groups: list[list[str]]) -> str:

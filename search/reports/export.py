@@ -12,8 +12,7 @@ import optuna
 from optuna.trial import FrozenTrial
 
 from clustering.errors import InputError
-from clustering.files.atomic import staged
-from clustering.files.finding import NOT_GLYPHS
+from clustering.files.outputs import NOT_GLYPHS, writing
 from clustering.methods.params import Params
 from search.objectives.curves import Curve
 from search.reports.console import compare
@@ -36,7 +35,8 @@ def export(
     files = FileStore(database)
     results = _finished(files, search, methods)
     winner = max((each.params for each in results), key=lambda p: p.scores["fresh_subsets"]["ari"])
-    with staged(out) as stage, staged(out / "plots") as plots:
+    with writing(out, "export") as (stage, _):
+        (plots := stage / "plots").mkdir()
         (plots / NOT_GLYPHS).touch()
         (stage / PARAMS).write_bytes(winner.to_json())
         for result in results:
