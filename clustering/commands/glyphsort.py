@@ -45,9 +45,9 @@ def main(
     INPUT is a folder of images, a text file with an image path on each line, a page image with a
     Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
     """
-    from clustering.files.sources import load_glyphs
     from clustering.methods.params import Params, choose_params
     from clustering.naming.labelled import fetched_set
+    from clustering.pages.loading import load_source
     from clustering.results.memory import TABLE
     from clustering.results.sort import FixedCount, draw_random, sort, sort_like, warm_up
 
@@ -71,7 +71,7 @@ def main(
         raise InputError(f"this would replace the earlier run in {like}; give --out")
 
     path = (data or fetched_set()) if source == "random" else Path(source)
-    loaded = load_glyphs(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
+    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
     if source == "random":
         loaded = draw_random(loaded, seed)
     if like:

@@ -7,12 +7,13 @@ import platformdirs
 
 from clustering.errors import InputError
 from clustering.files.labels import has_header
-from clustering.files.sources import Source, load_glyphs
+from clustering.files.sources import Source
+from clustering.pages.loading import load_source
 
 
 def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool = False) -> Source:
     """Labels come from `csv`, or else from box files, or else from the one CSV in the folder."""
-    source = load_glyphs(data, skip_unreadable=skip_unreadable)
+    source = load_source(data, skip_unreadable=skip_unreadable)
     if csv is None and any(source.labels):
         _refuse_rival_labels(data)
         return source
