@@ -27,7 +27,6 @@ from clustering.methods import find_method
 from clustering.methods.params import PUBLISHED, choose_params
 from clustering.naming.labelled import load_labelled
 from clustering.naming.matching import match
-from clustering.results.sort import FixedCount
 from clustering.scores import score
 from clustering.tree import MergeTree
 from search.data.datasets import LabelledSet
@@ -88,7 +87,7 @@ def best_agglomerative(data: LabelledSet) -> float:
 def best_k(method: str) -> Callable[[LabelledSet], float]:
     counts = (20, 25, 30, 40, 50, 70, 100, 150, 200, 300)
     return lambda data: max(
-        ari(data, FixedCount(method, k, 0).cluster(data.glyphs)) for k in counts
+        ari(data, choose_params(method=method, k=k).cluster(data.glyphs)) for k in counts
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from clustering.methods import BUILT_IN, find_method
+from clustering.methods import BUILT_IN, find_method, load_method
 from clustering.methods.params import Params
 from search.data.datasets import Data, Draw
 from search.objectives.curves import Curve, mean_curve, settle
@@ -33,7 +33,7 @@ FEWEST_LABELS = 40  # in a subset, or its best EPS is an accident
 class Measurer:
     def __init__(self, method: str, data: Data, settings: Settings, pool: Pool) -> None:
         self.data, self.settings, self.pool = data, settings, pool
-        self.problem = Problem(method, find_method(method), data.tuning)
+        self.problem = Problem(method, find_method(load_method(method)), data.tuning)
         self.sizes = [each.subset_size(settings.subset_size) for each in data.tuning]
 
     @cached_property
@@ -68,10 +68,12 @@ class Measurer:
         if self.data.holdout:
             tests["holdout"] = (self.data.holdout, [len(each) for each in self.data.holdout], 1)
         for key, (sets, sizes, count) in tests.items():
-            problem = self._share(Problem(params.method, find_method(params.method), sets))
+            problem = self._share(Problem(params.method, params.implementation, sets))
             subsets = Subsets(sizes, self.settings.seed, Draw.FRESH)
             eps = [params.eps_for(size) for size in sizes]
-            calls = ((subset_scores, problem, subsets, n, params.point, eps) for n in range(count))
+            calls = (
+                (subset_scores, problem, subsets, n, params.keywords, eps) for n in range(count)
+            )
             scores = np.array(self.pool.gather(calls))  # by subset, set and index
             ari, rand = np.average(scores, axis=1, weights=[each.weight for each in sets]).T
             found[key] = {

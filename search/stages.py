@@ -51,9 +51,9 @@ class MethodSearch:
 
     def _tune_distance(self) -> FrozenTrial:
         method, shipped = self.problem.method, choose_params()
-        space = {key: FloatDistribution(span.low, span.high) for key, span in method.space.items()}
+        space = {key: FloatDistribution(span.low, span.high) for key, span in method.ranges.items()}
         from_shipped = shipped.method == self.problem.name and not self.settings.from_scratch
-        first = shipped.point if from_shipped else method.defaults
+        first = {key: shipped.keywords[key] for key in space} if from_shipped else method.defaults
         budget = self.settings.trials if space else 1
         self._run_stage(self.distance_study, budget, space, first, lambda: self.measurer.shared)
         return ranked_trials(self.distance_study)[0]
@@ -135,7 +135,7 @@ class MethodSearch:
         method = self.problem.method
         definition = {key: getattr(self.settings, key) for key in SETTINGS} | {
             "data": self.measurer.data.descriptions,
-            "space": {key: [span.low, span.high] for key, span in method.space.items()},
+            "space": {key: [span.low, span.high] for key, span in method.ranges.items()},
             "preprocessing": method.preprocessing,
             "code": self.measurer.code_fingerprint(),
         }

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from clustering.errors import InputError
-from clustering.methods import BUILT_IN
+from clustering.methods import TUNED_BY_DEFAULT
 from clustering.methods.params import Params
 from search.data.datasets import load_data
 from search.measuring import Measurer
@@ -18,7 +18,10 @@ from search.workers.pool import Pool
 
 def run_search(settings: Settings) -> Params:
     """Tune each method, write the results, and return the winner's parameters."""
-    methods, out = list(dict.fromkeys(settings.method or BUILT_IN)), Path(settings.out).resolve()
+    methods, out = (
+        list(dict.fromkeys(settings.method or TUNED_BY_DEFAULT)),
+        Path(settings.out).resolve(),
+    )
     url = choose_url(settings.storage, settings.storage_file, out)
     file = sqlite_file(url)
     if file and _belongs_to_a_job(file):

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from clustering.errors import InputError
 from clustering.files.images import as_viewed, read_image, to_grey
 from clustering.glyphs import Glyphs
+from clustering.methods.method import Method
 from clustering.methods.params import Params, choose_params
 from clustering.naming.clusters import extend
 
@@ -30,18 +31,20 @@ class GlyphClusterer(ClusterMixin, BaseEstimator):
         self,
         params: Params | str | os.PathLike[str] | None = None,
         *,
-        method: str | None = None,
+        method: str | Method | None = None,
         p: float | None = None,
         eps: float | None = None,
+        k: int | None = None,
     ) -> None:
         self.params = params
         self.method = method
         self.p = p
         self.eps = eps
+        self.k = k
 
     def fit(self, X: Iterable[Picture], y: Any = None) -> Self:
         """Set `labels_` to each image's cluster, numbered from 0. `y` is ignored."""
-        self.params_ = choose_params(self.params, self.method, self.p, self.eps)
+        self.params_ = choose_params(self.params, self.method, self.p, self.eps, k=self.k)
         self.glyphs_ = _as_glyphs(X)
         self.labels_ = self.params_.cluster(self.glyphs_)
         return self
@@ -49,7 +52,8 @@ class GlyphClusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: Iterable[Picture]) -> np.ndarray:
         """Each image's fitted cluster. Shapes not seen get new numbers, above all of `labels_`."""
         check_is_fitted(self)
-        return extend(self.glyphs_, self.labels_, _as_glyphs(X), self.params_.cluster)
+        params = choose_params(self.params_, self.method)  # loads the method after unpickling
+        return extend(self.glyphs_, self.labels_, _as_glyphs(X), params.cluster)
 
 
 def _as_glyphs(pictures: Iterable[Picture]) -> Glyphs:

@@ -1,5 +1,6 @@
 """The glyphsort command."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,7 +16,7 @@ DEFAULT = click.core.ParameterSource.DEFAULT
 @click.argument("source", metavar="INPUT")
 @click.option("--out", type=PATH, metavar="DIR", default="glyphsort-out", help="Where to write.")
 @click.option("--params", metavar="published|FILE", help="Boruń's constants, or a params.json.")
-@click.option("--method", help="average (the default), dbscan, kmeans or agglomerative.")
+@click.option("--method", help="average (the default), dbscan, kmeans, agglomerative, module:name.")
 @click.option("--p", type=float, help="The Minkowski order of dbscan, from 1 to inf.")
 @click.option("--eps", type=float, help="Where to cut. A larger EPS gives fewer clusters.")
 @click.option("-k", type=click.IntRange(1), help="How many clusters kmeans or agglomerative makes.")
@@ -45,22 +46,14 @@ def main(
     INPUT is a folder of images, a text file with an image path on each line, a page image with a
     Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
     """
-    from clustering.methods.params import Params, choose_params
+    from clustering.methods.params import choose_params
     from clustering.naming.labelled import fetched_set
     from clustering.pages.loading import load_source
     from clustering.results.memory import TABLE
-    from clustering.results.sort import FixedCount, draw_random, sort, sort_like, warm_up
+    from clustering.results.sort import draw_random, sort, sort_like
 
-    recipe: Params | FixedCount | None = None
-    tree_options = any(option is not None for option in (params, p, eps))
-    if method in ("kmeans", "agglomerative"):
-        if k is None or tree_options:
-            raise InputError(f"--method {method} needs -k, and takes no --params, --p or --eps")
-        recipe = FixedCount(method, k, seed)
-    elif k is not None:
-        raise InputError("-k needs --method kmeans or --method agglomerative")
-    elif method or tree_options:
-        recipe = choose_params(params, method, p, eps)
+    choose = partial(choose_params, params, method, p, eps, k=k, seed=seed)
+    chosen = None if like else choose()  # with --like, the earlier run has a say
 
     if data and source != "random":
         raise InputError("--data goes with the INPUT `random` only")
@@ -71,14 +64,15 @@ def main(
         raise InputError(f"this would replace the earlier run in {like}; give --out")
 
     path = (data or fetched_set()) if source == "random" else Path(source)
-    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=lambda: warm_up(recipe))
+    warm_up = chosen.warm_up if chosen else lambda: None
+    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=warm_up)
     if source == "random":
         loaded = draw_random(loaded, seed)
     if like:
-        sorting = sort_like(loaded, recipe, out, like, labels)
+        sorting = sort_like(loaded, choose, out, like, labels)
     else:
         loaded = loaded.labelled_by(labels) if labels else loaded
-        sorting = sort(loaded, recipe or choose_params(), out)
+        sorting = sort(loaded, chosen or choose(), out)
 
     for line in sorting.skipped:
         click.echo(f"Skipped {line}", err=True)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clustering.methods.method import Method
-from clustering.methods.params import Params
 from clustering.scores import score
 from search.data.datasets import Draw, LabelledSet
 from search.objectives.curves import Curve, curve_of, likely_limits, mean_curve, settle
@@ -49,10 +48,12 @@ class Problem:
     def curve(self, point: Point, limit: float) -> Curve:
         """The ARI at every EPS up to `limit`."""
         curves = [
-            curve_of(self.method.tree(each.glyphs, limit, **point), each.classes, limit)
-            for each in self.sets
+            curve_of(self._tree(each, limit, point), each.classes, limit) for each in self.sets
         ]
         return mean_curve(curves, [each.weight for each in self.sets])
+
+    def _tree(self, data: LabelledSet, limit: float, point: Point) -> Any:
+        return self.method.tree_of(self.method.prepared(data.glyphs), len(data), limit, point)
 
     def limits(self, point: Point) -> list[float]:
         """Ever larger limits, of which the first is probably enough to find the best EPS."""
@@ -61,9 +62,7 @@ class Problem:
             if max(map(len, self.sets)) > least:
                 samples = [each.subset(size, Draw.SAMPLE) for each in self.sets]
                 per_set = [
-                    likely_limits(
-                        self.method.tree(s.glyphs, limits[0], **point), s.classes, limits[0]
-                    )
+                    likely_limits(self._tree(s, limits[0], point), s.classes, limits[0])
                     for s in samples
                 ]
                 limits = sorted({*limits, *np.max(per_set, axis=0).tolist()})
@@ -71,8 +70,7 @@ class Problem:
 
     def describe(self, point: Point) -> dict[str, Any]:
         """A trial's attributes in the dashboard, beyond its parameters."""
-        p = Params.at(self.name, point, 0).p
-        return {} if p is None else {"P": p}
+        return self.method.derived(point) if self.method.derived else {}
 
     def __call__(self, point: Point) -> Outcome:
         """The objective of stage 1: the exact maximum over EPS of f."""

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.metrics import adjusted_rand_score
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import DEFAULT_EPS, DEFAULTS, METHOD, shape_vectors
+from clustering.methods.average import DEFAULT_EPS, METHOD, shape_vectors
 from clustering.shapes.polarity import is_light_on_dark
 from scans import CHANGES, PAGES, changed, printed, real
 
@@ -17,7 +17,7 @@ TEXT = "aekmrstwxAB" * 8
 
 
 def clusters(glyphs):
-    return METHOD.tree(glyphs, DEFAULT_EPS, **DEFAULTS).cut(DEFAULT_EPS)
+    return METHOD.cluster(glyphs, DEFAULT_EPS, {})
 
 
 def ari(glyphs, classes):
@@ -92,7 +92,9 @@ def test_polarity_of_tight_crops_that_are_mostly_ink(text):
 )
 @pytest.mark.filterwarnings("error")
 def test_any_images_give_one_complete_tree_that_joins_copies(images, parameters):
-    tree, again = (METHOD.tree(Glyphs.pack(images * 2), np.inf, **parameters) for _ in range(2))
+    tree, again = (
+        METHOD.tree(METHOD.prepare(Glyphs.pack(images * 2)), np.inf, **parameters) for _ in range(2)
+    )
     assert np.array_equal(tree[1:], again[1:])
     assert len(tree.heights) == tree.size - 1
     assert np.isfinite(tree.heights).all()

@@ -59,7 +59,7 @@ def image_sets(draw):
 @example(images=[np.full((2, 3), 255, np.uint8), np.full((1, 1), 255, np.uint8)])
 def test_the_tree_has_scipys_heights(images, p):
     expected = linkage(squareform(distances(padded(images), p)), "single")[:, 2]
-    tree = METHOD.tree(Glyphs.pack(images), math.inf, q=1 / p)
+    tree = METHOD.tree(METHOD.prepare(Glyphs.pack(images)), math.inf, q=1 / p)
     assert np.sort(tree.heights) == pytest.approx(expected, rel=1e-10)
 
 
@@ -71,7 +71,10 @@ def test_clusters_equal_scikit_learns_at_an_eps_that_is_a_distance(images, quant
     eps = float(np.quantile(matrix, quantile**3, method="lower"))
     oracle = DBSCAN(eps * (1 + 1e-11) + 1e-30, min_samples=1, metric="precomputed").fit(matrix)
     assert METHOD.cluster(glyphs, eps, {"q": 1 / p}).tolist() == oracle.labels_.tolist()
-    assert METHOD.tree(glyphs, eps, q=1 / p).cut(eps).tolist() == oracle.labels_.tolist()
+    assert (
+        METHOD.tree(METHOD.prepare(glyphs), eps, q=1 / p).cut(eps).tolist()
+        == oracle.labels_.tolist()
+    )
 
 
 @pytest.mark.parametrize("p", [1, 2, PUBLISHED_P, math.inf])

@@ -168,9 +168,9 @@ def test_bad_options_get_one_line(glyphsort, scans, options, cause):
     ("content", "cause"),
     [
         ({"format": 2, "method": {}}, "format 2 is newer"),
-        ({"method": "dbscan", "p": 2}, "missing required field `eps`"),
+        ({"method": "dbscan", "p": 2}, "needs an EPS"),
         ({"method": "dbscan", "eps": 1}, "P must be at least 1"),
-        ({"method": "average", "eps": 1}, "average has the parameters"),
+        ({"method": "average", "eps": 1, "parameters": {"blur": 1}}, "average has the parameters"),
         ({"method": "average", "eps": 1, "parameters": DEFAULTS | {"variation": 0}}, "must lie"),
         ([], "not a usable parameter file"),
     ],
