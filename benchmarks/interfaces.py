@@ -34,7 +34,7 @@ clustering.GlyphClusterer().fit(paths).predict(paths[:10])
 """
 TUNE = "import search, sys; search.tune(sys.argv[1], labels=sys.argv[2], out='tuned', trials=4)"
 OPTUNA = "import optuna; optuna.storages.RDBStorage('sqlite://')"
-RAY = "import search.workers.cluster as c\nwith c.running_ray(None, None): pass"
+RAY = "from search.workers.pool import Pool\nwith Pool(None, None) as pool: pool.ray"
 
 
 def make_set(data: Path, work: Path, kind: str) -> None:

@@ -32,8 +32,8 @@ from clustering.tree import MergeTree
 from search.data.datasets import LabelledSet
 from search.objectives.curves import curve_of
 from search.objectives.problem import Problem
+from search.running import run_search
 from search.settings import read_settings
-from search.tuning import run_search
 
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))

@@ -35,7 +35,6 @@ from search.objectives.problem import Outcome, Problem
 from search.storage.database import Database
 from search.storage.trials import TrialQueue
 from search.storage.urls import choose_url
-from search.workers.cluster import running_ray
 from search.workers.pool import Pool
 from search.workers.supervisor import Supervisor
 from search.workers.tasks import Stage
@@ -73,7 +72,7 @@ def trial_rows(problem: Problem, folder: Path) -> Iterator[list[object]]:
 
 def run_stage(url: URL, objective: object, trials: int, workers: int) -> float:
     """Seconds a trial."""
-    with Database(url, create=True) as database, Pool(None, workers, one_machine=False) as pool:
+    with Database(url, create=True) as database, Pool(None, workers) as pool:
         study_id = optuna.create_study(storage=database.storage, direction="maximize")._study_id
         stage = Stage(url, study_id, trials, 0, {"q": FloatDistribution(0, 1)}, {"q": 0.5})
         shared = pool.share(objective)
@@ -166,7 +165,8 @@ def main(sus: Path, listing: Path, postgres: str | None) -> None:
             urls["Postgres"] = choose_url(postgres, None, folder)
         table("Time under the lock", ["Database", "First 200", "Near trial 2000"], lock_rows(urls))
         os.environ["TUNE_DISABLE_AUTO_CALLBACK_LOGGERS"] = "1"
-        with running_ray(None, 2):
+        with Pool(None, 2) as pool:
+            pool.size()  # connects, so that Ray Tune and the other pools use this Ray
             logging.disable(logging.WARNING)
             header = ["Database", "1 worker", "2 workers", f"Gain: median (and range) of {ROUNDS}"]
             table("Trials of `dbscan` a second", header, scaling_rows(urls, problem))

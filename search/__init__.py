@@ -18,7 +18,7 @@ def tune(
     The keywords are the command's options, such as `eps_trials=50`. If Ray is already
     initialised, that cluster does the work, and stays up.
     """
+    from search.running import run_search
     from search.settings import read_settings
-    from search.tuning import run_search
 
     return run_search(read_settings(None, {"data": data, **settings}))

@@ -71,7 +71,7 @@ def run(study_file: Path | None, **options: Any) -> None:
 
     with _resumable():
         settings = read_settings(study_file, options)
-        from search.tuning import run_search
+        from search.running import run_search
 
         run_search(settings)
 

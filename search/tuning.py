@@ -16,7 +16,7 @@ from search.storage.urls import choose_url, sqlite_file
 from search.workers.pool import Pool
 
 
-def run_search(settings: Settings) -> Params:
+def tune_methods(settings: Settings, pool: Pool) -> Params:
     """Tune each method, write the results, and return the winner's parameters."""
     methods, out = (
         list(dict.fromkeys(settings.method or TUNED_BY_DEFAULT)),
@@ -30,12 +30,11 @@ def run_search(settings: Settings) -> Params:
             "with a Postgres URL, or an absolute path for --out"
         )
     data = load_data(settings)
-    pool = Pool(settings.address, settings.workers, one_machine=bool(file))
     measurers = [Measurer(method, data, settings, pool) for method in methods]
     out.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should stop the run now
 
-    with Database(url, create=True) as database, pool:
-        pool.check()
+    with Database(url, create=True) as database:
+        pool.check(one_machine=bool(file))
         # Opened together, so that a study with other settings is refused before any work.
         searches = [MethodSearch(measurer, database) for measurer in measurers]
         introduce(settings, data, url)

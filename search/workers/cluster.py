@@ -1,25 +1,23 @@
-"""Starting an embedded Ray, or joining a cluster."""
+"""Connecting the driver to an embedded Ray, or to a cluster."""
 
 import logging
 import os
 import re
-import secrets
-import subprocess
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import ModuleType
 from unittest import mock
 
-import psutil
-
 from clustering.errors import InputError
-from search.workers import watchdog
+from search.workers.embedded import EmbeddedRay
 
 # Ray reads these as it is imported.
 QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-OPTIONS = {"logging_level": logging.ERROR, "log_to_driver": False}
+ANSWER_SECONDS = 5
 
 
 def cluster_address(address: str | None) -> str | None:
@@ -28,69 +26,64 @@ def cluster_address(address: str | None) -> str | None:
     return None if address in (None, "", "local") else address
 
 
-@contextmanager
-def running_ray(address: str | None, cpus: int | None) -> Iterator[ModuleType]:
-    with mock.patch.dict(os.environ, QUIET if address else QUIET | LOOPBACK):
+class Connection(ExitStack):
+    """The way to Ray. An embedded Ray begins to start at once; `open` waits for it.
+
+    If the caller's program has initialised Ray, that one is used, and stays up.
+    """
+
+    def __init__(self, address: str | None, workers: int | None, cpus: int, gpus: float) -> None:
+        super().__init__()
+        self.address, self.embedded = address, None
+        self.is_borrowed = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+        if not (address or self.is_borrowed):
+            self.embedded = EmbeddedRay(workers, cpus, bool(gpus), QUIET | LOOPBACK)
+            self.callback(self.embedded.close)
+
+    def open(self) -> ModuleType:
+        variables = QUIET
+        if self.embedded:
+            variables = QUIET | LOOPBACK | {"RAY_AUTH_TOKEN": self.embedded.token}
+        self.enter_context(mock.patch.dict(os.environ, variables))
         import ray
 
-        if ray.is_initialized():
-            yield ray
-            return
-        with ExitStack() as afterwards:
-            try:
-                if address:
-                    _join(ray, address)
-                else:
-                    afterwards.callback(_forget_token, ray)
-                    afterwards.enter_context(_embed(ray, cpus))
-                yield ray
-            finally:
-                ray.shutdown()
+        from search.workers.internals import forget_token
+
+        if self.is_borrowed:
+            return ray
+        if self.embedded:
+            forget_token()
+            self.callback(forget_token)
+            os.environ.pop("RAY_RUNTIME_ENV_HOOK", None)  # it has no agent for such environments
+        address = self.embedded.wait_for_address() if self.embedded else self.address
+        self.callback(ray.shutdown)
+        try:
+            with _keeping_sigterm_handler():
+                address = address if self.embedded else _answering(str(address))
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except Exception as error:  # Ray has no common type for these
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(f"cannot join Ray at {address}: {reason}") from None
+        return ray
 
 
-def _embed(ray: ModuleType, cpus: int | None) -> subprocess.Popen[bytes]:
-    """Start Ray, and return the watchdog over its processes."""
-    from ray._private import node, ray_constants
+def _answering(address: str) -> str:
+    from search.workers.internals import head_answers, resolve_address
 
-    os.environ.pop("GLYPHTUNE_STORAGE", None)  # Ray's processes have no need of the password
-    os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)  # so that Ray leaves no token file
-    _forget_token(ray)
-    with (
-        # The API server asks cloud metadata addresses who hosts it, whatever the settings say.
-        mock.patch.object(node.Node, "start_api_server"),
-        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # if imported before
-    ):
-        ray.init("local", num_cpus=cpus, num_gpus=0, include_dashboard=False, **OPTIONS)
-    [raylet] = ray._private.worker._global_node.all_processes["raylet"]
-    agents = [str(child.pid) for child in psutil.Process(raylet.process.pid).children()]
-    command = [sys.executable, "-P", watchdog.__file__, *agents]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
-
-
-def _forget_token(ray: ModuleType) -> None:
-    """Ray would offer the first token that this process used to every later cluster."""
-    ray._raylet.AuthenticationTokenLoader.instance().reset_cache()
-
-
-def _join(ray: ModuleType, address: str) -> None:
-    try:
-        find = ray._private.services.get_ray_address_from_environment
-        _probe(find(address, None) if address == "auto" else address)
-        ray.init(address, **OPTIONS)
-    except Exception as error:  # Ray has no common type for these
-        reason = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot join Ray at {address}: {reason}") from None
-
-
-def _probe(address: str) -> None:
-    """Ray itself would try a wrong address for minutes."""
-    import grpc
-    from ray._private.grpc_utils import init_grpc_channel
-
-    if not re.fullmatch(r"[^/]+:\d+", address):
+    found = resolve_address(address) if address == "auto" else address
+    if not re.fullmatch(r"[^/]+:\d+", found):
         raise ValueError("give the HOST:PORT that `ray start` printed, or auto")
+    if not head_answers(found, ANSWER_SECONDS):
+        raise ConnectionError("no Ray head answers there")
+    return address
+
+
+@contextmanager
+def _keeping_sigterm_handler() -> Iterator[None]:
+    """Ray's handler would skip our clean-up."""
+    handler = signal.getsignal(signal.SIGTERM)
     try:
-        with init_grpc_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-            grpc.channel_ready_future(channel).result(timeout=5)
-    except grpc.FutureTimeoutError:
-        raise ConnectionError("no Ray head answers there") from None
+        yield
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)

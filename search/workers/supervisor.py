@@ -59,16 +59,14 @@ class Supervisor:
             raise InputError(f"{len(self.errors)} trials in a row failed: {self.errors[-1]}")
         while len(self.owners) < min(size, trials_left):
             owner = uuid.uuid4().hex
-            task = self.pool.submit(work_shift, objective, self.stage, owner, retries=0)
+            task = self.pool.start(work_shift, objective, self.stage, owner)
             self.owners[task] = owner
 
     def _collect(self) -> None:
         if not self.owners:  # other drivers hold the last trials
             time.sleep(BEAT_SECONDS / 4)
             return
-        ray, tasks = self.pool.ray, list(self.owners)
-        ray.wait(tasks, timeout=BEAT_SECONDS / 2)
-        for task in ray.wait(tasks, num_returns=len(tasks), timeout=0)[0]:
+        for task in self.pool.finished(self.owners, BEAT_SECONDS / 2):
             try:
                 error = self.pool.result(task)
             except WorkerLostError as loss:
@@ -84,8 +82,6 @@ class Supervisor:
         """After an interruption, leave the unfinished trials waiting for the next run."""
         if not self.owners:
             return
-        for task in self.owners:
-            self.pool.ray.cancel(task, force=True)
-        self.pool.ray.wait(list(self.owners), num_returns=len(self.owners), timeout=1)
+        self.pool.stop(self.owners)
         with suppress(DBAPIError):  # their heartbeats stop, which has the same effect
             self.queue.take_back(self.owners.values())

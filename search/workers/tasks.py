@@ -1,28 +1,23 @@
 """What runs inside a Ray worker."""
 
-import hashlib
 import math
-import socket
 import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 from optuna.distributions import FloatDistribution
 from sqlalchemy.exc import DBAPIError
-from threadpoolctl import ThreadpoolController
 
-import clustering
-import search
 from clustering.errors import InputError
 from search.objectives.problem import Outcome, Point
 from search.storage.database import connect, explain
 from search.storage.sampling import Sampler
 from search.storage.trials import TrialQueue
+from search.workers.calling import node_name
 
 SHIFT_SECONDS = 10  # then a worker gives up its CPU, so that drivers share a cluster
 
@@ -39,26 +34,6 @@ class Stage:
     first_point: Point = field(hash=False)
     # A database may be deleted and made again, with the same URL and ids.
     run: uuid.UUID = field(default_factory=uuid.uuid4)
-
-
-@cache
-def code_version() -> str:
-    """A hash of the source: a version number would miss an edit that was never synced."""
-    digest = hashlib.sha256()
-    for package in (clustering, search):
-        for file in sorted(Path(package.__path__[0]).rglob("[!.]*.py")):
-            digest.update(file.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:12]
-
-
-def run_task(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    if version != code_version():
-        raise InputError(
-            f"the worker on {node_name()} has another version of glyphtune ({code_version()}) than "
-            f"the driver ({version}); install the same code on every node"
-        )
-    with _thread_pools().limit(limits=1):
-        return function(*arguments)
 
 
 def work_shift(objective: Objective, stage: Stage, owner: str) -> str | None:
@@ -80,12 +55,6 @@ def work_shift(objective: Objective, stage: Stage, owner: str) -> str | None:
     return None
 
 
-def node_name() -> str:
-    import ray
-
-    return f"{socket.gethostname()} ({ray.get_runtime_context().get_node_id()[:6]})"
-
-
 def _evaluate(objective: Objective, point: Point) -> tuple[float | None, dict[str, Any]]:
     start = time.perf_counter()
     value: float | None
@@ -97,11 +66,6 @@ def _evaluate(objective: Objective, point: Point) -> tuple[float | None, dict[st
         value, attributes = None, {"error": f"{type(error).__name__}: {error}"}
     seconds = round(time.perf_counter() - start, 4)
     return value, attributes | {"seconds": seconds, "node": node_name()}
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 _engine = cache(connect)

@@ -1,0 +1,17 @@
+"""Starting a search."""
+
+from typing import TYPE_CHECKING
+
+from search.settings import Settings
+from search.workers.pool import Pool
+
+if TYPE_CHECKING:
+    from clustering.methods.params import Params
+
+
+def run_search(settings: Settings) -> "Params":
+    """Tune each method, write the results, and return the winner's parameters."""
+    with Pool(settings.address, settings.workers) as pool:
+        from search.tuning import tune_methods  # slow, so an embedded Ray starts meanwhile
+
+        return tune_methods(settings, pool)
