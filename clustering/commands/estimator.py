@@ -53,7 +53,7 @@ class GlyphClusterer(ClusterMixin, BaseEstimator):
         """Each image's fitted cluster. Shapes not seen get new numbers, above all of `labels_`."""
         check_is_fitted(self)
         params = choose_params(self.params_, self.method)  # loads the method after unpickling
-        return extend(self.glyphs_, self.labels_, _as_glyphs(X), params.cluster)
+        return extend(self.glyphs_, self.labels_, _as_glyphs(X), params)
 
 
 def _as_glyphs(pictures: Iterable[Picture]) -> Glyphs:

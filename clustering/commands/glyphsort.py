@@ -1,6 +1,5 @@
 """The glyphsort command."""
 
-from functools import partial
 from pathlib import Path
 
 import click
@@ -49,11 +48,9 @@ def main(
     from clustering.methods.params import choose_params
     from clustering.naming.labelled import fetched_set
     from clustering.pages.loading import load_source
-    from clustering.results.memory import TABLE
-    from clustering.results.sort import draw_random, sort, sort_like
-
-    choose = partial(choose_params, params, method, p, eps, k=k, seed=seed)
-    chosen = None if like else choose()  # with --like, the earlier run has a say
+    from clustering.results.archive import TABLE
+    from clustering.results.reading import read_run
+    from clustering.results.sort import draw_random, sort
 
     if data and source != "random":
         raise InputError("--data goes with the INPUT `random` only")
@@ -63,16 +60,15 @@ def main(
     if like and out_is_default and like.resolve() == out.resolve():
         raise InputError(f"this would replace the earlier run in {like}; give --out")
 
+    earlier = read_run(like, labels) if like else None
+    chosen = choose_params(
+        params, method, p, eps, k=k, seed=seed, earlier=earlier.params if earlier else None
+    )
     path = (data or fetched_set()) if source == "random" else Path(source)
-    warm_up = chosen.warm_up if chosen else lambda: None
-    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=warm_up)
+    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=chosen.warm_up)
     if source == "random":
         loaded = draw_random(loaded, seed)
-    if like:
-        sorting = sort_like(loaded, choose, out, like, labels)
-    else:
-        loaded = loaded.labelled_by(labels) if labels else loaded
-        sorting = sort(loaded, chosen or choose(), out)
+    sorting = sort(loaded, chosen, out, labels=labels, like=earlier)
 
     for line in sorting.skipped:
         click.echo(f"Skipped {line}", err=True)

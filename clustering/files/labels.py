@@ -1,81 +1,52 @@
-"""The labels file: a CSV with the columns Filename and Cluster."""
+"""The labels file: a CSV with the columns Filename and Cluster, and in a download two more."""
 
 import csv
 import io
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from clustering.errors import InputError
-from clustering.files.matching import match_files
 from clustering.files.text import read_text
 
 HEADER = ("Filename", "Cluster")
+DOWNLOAD_COLUMNS = ("Source", "Check")
 HEADER_LINES = 50
-# A spreadsheet runs a cell that starts like this, unless an apostrophe stands in front.
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
+OLD_DOWNLOAD_START = b"\xef\xbb\xbfFilename,Cluster\r\n"
+CHECK = re.compile(r"(?P<kind>[gs])(?P<number>[0-9a-f]{8,12})")  # of a glyph, or of a set
+# A spreadsheet would run such a cell, or rewrite it as a number, a date or a truth value, unless
+# an apostrophe stands in front. download.js has the same pattern.
+AT_RISK = re.compile(
+    r"'*([=+\-@\t\r]|(?!(0|[1-9]\d{0,8})$)((?=.*\d)[\d.,:/%e()$ -]+|true|false)$)",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
     line: int
     file: str
-    label: str
+    label: str  # composed (NFC); may be empty
+    source: str = ""  # who gave the label, or the glyph's mark
+    check: int | None = None  # the glyph's stamp, or the key of a set of glyphs
+    is_set: bool = False  # it stands for glyphs that the page did not show
 
 
 def write_labels(path: Path, rows: Iterable[tuple[str, str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows(
-            ["'" + cell if FORMULA.match(cell) else cell for cell in row] for row in (HEADER, *rows)
-        )
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(HEADER)
+        writer.writerows((_guard(name), _guard(label)) for name, label in rows)
 
 
-def read_labels(path: Path, names: Sequence[str], root: Path = Path()) -> list[str | None]:
-    """The label of each image that `names` gives relative to `root`; None where it has none."""
-    rows = list(_rows(path))
-    claims: dict[int, list[tuple[float, Row]]] = defaultdict(list)
-    taken: dict[int, int] = {}
-    for number, image, depth, _ in match_files([row.file for row in rows], names, root):
-        row = rows[number]
-        if taken.setdefault(number, image) != image:
-            raise InputError(
-                f"{path}, line {row.line}: {row.file} could be {names[taken[number]]} or "
-                f"{names[image]}; give its folder too"
-            )
-        claims[image].append((depth, row))
-    if not claims:
-        first = f"; the first row is about {rows[0].file}" if rows else ""
-        raise InputError(
-            f"{path}: no row gives a label for any of the images, such as {root / names[0]}{first}"
-        )
-    return [_agreed(path, claims[at]) if at in claims else None for at in range(len(names))]
-
-
-def has_header(path: Path) -> bool:
-    with suppress(InputError):
-        return bool(_find_header(path, read_text(path).split("\n", HEADER_LINES)))
-    return False
-
-
-def _agreed(path: Path, claims: list[tuple[float, Row]]) -> str:
-    closest = max(likeness for likeness, _ in claims)
-    first, *others = (row for likeness, row in claims if likeness == closest)
-    for other in others:
-        if other.label != first.label:
-            raise InputError(
-                f"{path}: conflicting labels for {first.file}: {first.label!r} on line "
-                f"{first.line} and {other.label!r} on line {other.line}"
-            )
-    return first.label
-
-
-def _rows(path: Path) -> Iterator[Row]:
-    """The rows that give a label."""
+def read_rows(path: Path) -> Iterator[Row]:
+    """The rows that name a file."""
     lines = io.StringIO(read_text(path)).readlines()
     header_line, delimiter, header = _find_header(path, lines)
-    file_column, label_column = (header.index(name.lower()) for name in HEADER)
+    columns = [header.index(name.lower()) for name in HEADER]
+    extras = [header.index(name.lower()) for name in DOWNLOAD_COLUMNS if name.lower() in header]
     for line, text in enumerate(lines[header_line:], header_line + 1):
         try:  # line by line: a stray quotation mark must not swallow the rows below it
             cells = _cells(text.rstrip("\n "), delimiter, strict=True)
@@ -84,15 +55,32 @@ def _rows(path: Path) -> Iterator[Row]:
                 f'{path}, line {line}: unbalanced quotation mark; write the label " as """"'
             ) from None
         cells += [""] * (len(header) - len(cells))
-        file, label = _unguard(cells[file_column]), _unguard(cells[label_column])
+        file, label = (_unguard(cells[column]) for column in columns)
         spare = cells[len(header) :]
-        if any(spare) or (spare and file and not label):
+        if any(spare) or (spare and file and not label and not extras):
             raise InputError(
                 f"{path}, line {line}: more cells than the header; put quotation marks "
                 f"around a name or label that holds {delimiter!r}"
             )
-        if file and label:
-            yield Row(line, file, label)
+        if not file:
+            continue
+        row = Row(line, file, unicodedata.normalize("NFC", label))
+        if extras and "source" in header:
+            row = row._replace(source=unicodedata.normalize("NFC", cells[extras[0]]))
+        if extras and (check := CHECK.fullmatch(cells[extras[-1]].lower())):
+            row = row._replace(check=int(check["number"], 16), is_set=check["kind"] == "s")
+        yield row
+
+
+def has_header(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(_find_header(path, read_text(path).split("\n", HEADER_LINES)))
+    return False
+
+
+def starts_like_old_download(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(OLD_DOWNLOAD_START)) == OLD_DOWNLOAD_START
 
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
@@ -111,5 +99,9 @@ def _cells(line: str, delimiter: str, strict: bool = False) -> list[str]:
     return [cell.strip() for cell in next(reader)]
 
 
+def _guard(cell: str) -> str:
+    return f"'{cell}" if AT_RISK.match(cell) else cell
+
+
 def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and AT_RISK.match(cell) else cell

@@ -12,7 +12,6 @@ from clustering.errors import InputError
 from clustering.files.boxes import cut_boxes
 from clustering.files.finding import box_file_of, check_size, find_images
 from clustering.files.images import read_image, to_grey
-from clustering.files.labels import read_labels
 from clustering.files.parallel import mapped
 from clustering.files.scans import Scan, printable, with_unique_stems
 from clustering.glyphs import NOWHERE, Glyphs, unplaced
@@ -27,9 +26,6 @@ class Source:
     labels: Sequence[str | None]  # from box files, or from a labels file
     skipped: Sequence[str] = ()
     scans: Sequence[Scan] = ()  # the pages that `glyphs.places["page"]` counts
-
-    def labelled_by(self, csv: Path) -> "Source":
-        return replace(self, labels=read_labels(csv, self.glyphs.names, self.root))
 
     def take(self, indices: np.ndarray) -> "Source":
         labels = [self.labels[index] for index in indices]

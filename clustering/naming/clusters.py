@@ -1,48 +1,52 @@
-"""From cluster numbers to named, ordered clusters."""
+"""From cluster numbers to ordered clusters with titles."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import shape_vectors
+from clustering.methods.params import Params
 from clustering.naming.matching import match
-from clustering.results.sorting import Cluster
 
-Clusterer = Callable[[Glyphs], np.ndarray]
+BATCH = 1 << 14  # glyphs
 
 
-def extend(known: Glyphs, classes: np.ndarray, new: Glyphs, cluster: Clusterer) -> np.ndarray:
+class Arrangement(NamedTuple):
+    clusters: np.ndarray  # of each glyph, numbered from the largest
+    titles: list[str]  # of each cluster
+    means: np.ndarray  # of each cluster's vectors
+    order: np.ndarray  # all glyphs, cluster by cluster, from the most to the least typical
+
+
+def extend(known: Glyphs, classes: np.ndarray, new: Glyphs, params: Params) -> np.ndarray:
     """The class of each new glyph. Shapes not seen are clustered, and numbered after the last."""
     found = match(known, classes, new)
     unseen = found < 0
     if unseen.any():
         # Clustered with the whole batch: the odd shapes alone would misjudge the size of the type.
-        found[unseen] = classes.max() + 1 + np.unique(cluster(new)[unseen], return_inverse=True)[1]
+        clusters = np.unique(params.cluster(new)[unseen], return_inverse=True)[1]
+        found[unseen] = classes.max(initial=-1) + 1 + clusters
     return found
 
 
-def arrange(glyphs: Glyphs, clusters: np.ndarray, names: Sequence[str] = ()) -> list[Cluster]:
-    """Largest first, members from most to least typical. Cluster k < len(names) is names[k]."""
-    order = np.lexsort((_distances_to_mean(glyphs, clusters), clusters))
-    groups = np.split(order, np.flatnonzero(np.diff(clusters[order])) + 1)
-    groups.sort(key=lambda members: (-len(members), members.min()))
-    unused = _unused_names(set(names))
-    numbers = clusters[[members[0] for members in groups]].tolist()
-    return [
-        Cluster(names[number] if number < len(names) else unused(), members)
-        for number, members in zip(numbers, groups, strict=True)
-    ]
+def arrange(vectors: np.ndarray, clusters: np.ndarray, titles: Sequence[str] = ()) -> Arrangement:
+    """Cluster k < len(titles) keeps titles[k]. The others get the first free cluster-N."""
+    numbers, firsts, clusters, sizes = np.unique(
+        clusters, return_index=True, return_inverse=True, return_counts=True
+    )
+    largest_first = np.lexsort((firsts, -sizes))
+    clusters = np.argsort(largest_first)[clusters]
+    taken = set(titles)
+    free = (title for number in count(1) if (title := f"cluster-{number}") not in taken)
+    chosen = [titles[k] if k < len(titles) else next(free) for k in numbers[largest_first].tolist()]
 
-
-def _unused_names(taken: Collection[str]) -> Callable[[], str]:
-    return (name for number in count(1) if (name := f"cluster-{number}") not in taken).__next__
-
-
-def _distances_to_mean(glyphs: Glyphs, clusters: np.ndarray) -> np.ndarray:
-    vectors = shape_vectors(glyphs)
     sums = np.stack([np.bincount(clusters, column) for column in vectors.T], axis=1)
-    means = (sums / np.bincount(clusters).clip(1)[:, None]).astype(np.float32)
+    means = (sums / sizes[largest_first, None]).astype(np.float32)
+    parts = (slice(start, start + BATCH) for start in range(0, len(vectors), BATCH))
+    distances = np.concatenate(
+        [np.linalg.norm(vectors[part] - means[clusters[part]], axis=1) for part in parts]
+    )
     # Rounded, so that the order of a pair does not hang on the last bit of a matrix product.
-    return np.linalg.norm(vectors - means[clusters], axis=1).round(3)
+    return Arrangement(clusters, chosen, means, np.lexsort((distances.round(3), clusters)))

@@ -1,6 +1,7 @@
 """Loading a set together with its labels."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -8,16 +9,21 @@ import platformdirs
 from clustering.errors import InputError
 from clustering.files.labels import has_header
 from clustering.files.sources import Source
+from clustering.files.stamps import keys_of
+from clustering.naming.given import box_names, read_names
 from clustering.pages.loading import load_source
 
 
 def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool = False) -> Source:
     """Labels come from `csv`, or else from box files, or else from the one CSV in the folder."""
     source = load_source(data, skip_unreadable=skip_unreadable)
-    if csv is None and any(source.labels):
+    names = box_names(source)
+    if csv is None and names.origins.any():
         _refuse_rival_labels(data)
-        return source
-    return source.labelled_by(csv or _only_csv(source.root))
+    else:
+        csv, keys = csv or _only_csv(source.root), keys_of(source.glyphs, source.scans)
+        names = read_names(csv, source.glyphs.names, source.root, keys).names
+    return replace(source, labels=names.labels())
 
 
 def fetched_folder() -> Path:

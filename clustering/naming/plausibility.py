@@ -8,7 +8,7 @@ from clustering.scores import UNLABELLED
 from clustering.shapes.distances import nearest
 
 SAMPLE = 600
-FEWEST_MISSES = 20  # that chance would give, or there is too little to go on
+FEWEST_MISSES = 6  # that chance would give, or there is too little to go on
 NEAR_CHANCE = 0.8  # labels with more than this share of those misses count as random
 
 

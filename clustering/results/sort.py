@@ -1,6 +1,6 @@
-"""One run of glyphsort, from files to results."""
+"""One run of glyphsort, from loaded glyphs to a run folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,16 +8,24 @@ import numpy as np
 
 from clustering.errors import InputError
 from clustering.files.sources import Source
-from clustering.glyphs import Glyphs
+from clustering.files.stamps import keys_of, positions
+from clustering.glyphs import NOWHERE
+from clustering.methods.average import shape_vectors
 from clustering.methods.params import Params
 from clustering.naming.clusters import arrange, extend
-from clustering.results.memory import Memory, recall
+from clustering.naming.examples import Examples
+from clustering.naming.given import Given, box_names, read_names
+from clustering.naming.names import Names, Origin
+from clustering.results.archive import read_sets
+from clustering.results.page.sample import choose_sets
+from clustering.results.run import Run
 from clustering.results.sorting import Sorting
-from clustering.results.writing import write_results
-from clustering.scores import UNLABELLED, number_classes, score
+from clustering.results.writing import Attachments, write_results
+from clustering.scores import UNLABELLED, misplaced, score
 
 RANDOM_SIZE = 5000
 PAGE_SIDE = 500  # pixels
+MATCH_CONFIDENCE = 0.9
 
 
 def draw_random(source: Source, seed: int) -> Source:
@@ -25,53 +33,97 @@ def draw_random(source: Source, seed: int) -> Source:
     return source.take(np.sort(drawn))
 
 
-def sort(source: Source, params: Params, out: Path) -> Sorting:
-    sorting = _sorting(source, params, params.cluster(source.glyphs))
-    return sorting.noting(*write_results(out, sorting, _memory(sorting, params), source))
-
-
-def sort_like(
-    source: Source, choose: Callable[..., Params], out: Path, like: Path, labels: Path | None
+def sort(
+    source: Source,
+    params: Params,
+    out: Path,
+    *,
+    labels: Path | None = None,
+    like: Run | None = None,
+    suggested: Names | None = None,
+    notes: Sequence[str] = (),
+    attachments: Attachments | None = None,
 ) -> Sorting:
-    """Sort into the clusters of the run in `like`. `labels` corrects that run's names."""
-    earlier = recall(like, labels)
-    params = choose(earlier=earlier.params)
-    # The labels may cover the new glyphs too, unless the two batches share file names.
-    if labels and set(earlier.glyphs.names).isdisjoint(source.glyphs.names):
-        with suppress(InputError):
-            source = source.labelled_by(labels)
-    classes, names = number_classes(earlier.clusters)
-    clusters = extend(earlier.glyphs, classes, source.glyphs, params.cluster)
-    placed = int((clusters < len(names)).sum())
-    note = f"{placed} went into earlier clusters, and {len(clusters) - placed} into new ones"
-    sorting = _sorting(source, params, clusters, names).noting(note)
+    """Cluster the glyphs, and write the run folder `out`.
 
-    own = _memory(sorting, params)
-    memory = own._replace(
-        glyphs=Glyphs.join([own.glyphs, earlier.glyphs]),
-        clusters=[*own.clusters, *earlier.clusters],
+    With `like`, glyphs go into the clusters of that run, unless `suggested` has names for them
+    already. `notes` are lines for the summary, and `attachments` are further files for `out`.
+    """
+    glyphs, keys = source.glyphs, keys_of(source.glyphs, source.scans)
+    given = _given(source, keys, out, labels, like)
+    names = box_names(source)
+    notes = [*(like.notes if like else ()), *notes]
+    if like:  # a glyph that is in both runs keeps its name
+        names = like.names.take(positions(keys, like.keys)).over(names)
+    if given:
+        names = given.names.over(names)
+        notes += [] if like else given.notes
+
+    carried = like.examples() if like else Examples.none()
+    titles: list[str] = []
+    if like and suggested is None:
+        classes, titles = carried.classes()
+        clusters = extend(carried.glyphs, classes, glyphs, params)
+        known = np.where(clusters < len(titles), clusters, UNLABELLED)
+        suggested = Names.coded(titles, known, Origin.SUGGESTION, MATCH_CONFIDENCE)
+        placed = int((known != UNLABELLED).sum())
+        notes.append(
+            f"{placed} went into earlier clusters, and {len(known) - placed} into new ones"
+        )
+    else:
+        clusters = params.cluster(glyphs)
+    if suggested is not None:
+        names = suggested.over(names)
+
+    vectors = shape_vectors(glyphs, **params.shape_parameters)
+    arranged = arrange(vectors, clusters, titles)
+    sets = choose_sets(glyphs, keys, names, arranged, vectors)
+    run = Run(
+        glyphs,
+        source.root,
+        source.scans,
+        keys,
+        arranged.clusters,
+        arranged.titles,
+        names,
+        sets,
+        params,
+        carried,
     )
-    return sorting.noting(*write_results(out, sorting, memory, source))
+    summary = [*_describe(run, params, (given.names if given else names).classes), *notes]
+    sorting = Sorting(run, arranged, summary, source.skipped)
+    return sorting._replace(summary=[*summary, *write_results(out, sorting, attachments or {})])
 
 
-def _sorting(
-    source: Source, params: Params, clusters: np.ndarray, names: Sequence[str] = ()
-) -> Sorting:
-    glyphs, classes = source.glyphs, number_classes(source.labels)[0]
-    arranged = arrange(glyphs, clusters, names)
-    summary = [f"{len(glyphs)} glyphs in {len(arranged)} clusters ({params.describe(len(glyphs))})"]
-    labelled = int((classes != UNLABELLED).sum())
-    if labelled:
-        ari, rand = score(classes, clusters)
-        summary.append(f"ARI {ari:.6f}, Rand index {rand:.6f}, on {labelled} labelled glyphs")
-    if len(pages := np.flatnonzero(glyphs.shapes.min(axis=1) >= PAGE_SIDE)):
+def _given(
+    source: Source, keys: np.ndarray, out: Path, labels: Path | None, like: Run | None
+) -> Given | None:
+    if not labels:
+        return None
+    files = source.glyphs.names
+    if not like:
+        return read_names(labels, files, source.root, keys, read_sets(out, keys))
+    # These labels are for the earlier run. They may cover this one too, if that is beyond doubt.
+    with suppress(InputError):
+        given = read_names(labels, files, source.root, keys)
+        if given.is_checked or set(like.glyphs.names).isdisjoint(files):
+            return given
+    return None
+
+
+def _describe(run: Run, params: Params, classes: np.ndarray) -> Iterator[str]:
+    glyphs = run.glyphs
+    yield f"{len(glyphs)} glyphs in {len(run.titles)} clusters ({params.describe(len(glyphs))})"
+    if labelled := int((classes != UNLABELLED).sum()):
+        ari, rand = score(classes, run.clusters)
+        yield (
+            f"ARI {ari:.6f}, Rand index {rand:.6f}, on {labelled} labelled glyphs, of which "
+            f"{misplaced(classes, run.clusters)} are misplaced"
+        )
+    alone = glyphs.places["page"] == NOWHERE
+    if len(pages := np.flatnonzero(alone & (glyphs.shapes.min(axis=1) >= PAGE_SIDE))):
         others = f" and {len(pages) - 1} more" if len(pages) > 1 else ""
-        summary.append(
+        yield (
             f"As large as a page, but taken as one glyph without a box file: "
             f"{glyphs.names[pages[0]]}{others}"
         )
-    return Sorting(glyphs, arranged, summary, source.labels if labelled else None, source.skipped)
-
-
-def _memory(sorting: Sorting, params: Params) -> Memory:
-    return Memory(sorting.glyphs, sorting.cluster_names(), params)

@@ -204,7 +204,7 @@ def test_a_failed_run_leaves_the_earlier_results_whole(glyphsort, scans, tmp_pat
 
     glyphsort(scans)
     before = {file: file.read_bytes() for file in (tmp_path / "out").iterdir()}
-    monkeypatch.setattr(writing, "write_memory", disk_full)
+    monkeypatch.setattr(writing, "write_archive", disk_full)
     glyphsort(scans, "--eps", 0, fails="No space left")
     assert {file: file.read_bytes() for file in (tmp_path / "out").iterdir()} == before
 

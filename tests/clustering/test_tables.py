@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from clustering.errors import InputError
-from clustering.files.labels import read_labels, write_labels
+from clustering.files.labels import write_labels
 from clustering.files.sources import load_glyphs
+from clustering.naming.given import read_names
 
 NAMES = ["a b.png", "c,d.png", "żółć.png"]
 CLEAN = 'Filename,Cluster\na b.png,x\n"c,d.png",y\nżółć.png,ß\n'
@@ -32,6 +33,10 @@ LABELS = {
     "repeated row": CLEAN + "a b.png,x\n",
     "other files": CLEAN + "absent.png,z\n",
 }
+
+
+def read_labels(*arguments):
+    return read_names(*arguments).names.labels()
 
 
 def labels_from(folder, text, names=NAMES):

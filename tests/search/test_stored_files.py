@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from clustering.results.memory import recall
+from clustering.results.reading import read_run
 from driving import ROOT, studies
 
 
@@ -14,7 +14,7 @@ from driving import ROOT, studies
 def stored(request, driver):
     """A copy of the files, with the 60 rendered images that they were made from."""
     folder = shutil.copytree(request.param, driver.folder / "stored")
-    glyphs = recall(folder, None).glyphs
+    glyphs = read_run(folder).glyphs
     for name, image in zip(glyphs.names, glyphs, strict=True):
         Image.fromarray(image).save(folder / name)
     return folder

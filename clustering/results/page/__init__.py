@@ -4,15 +4,13 @@ import base64
 import hashlib
 import json
 import zlib
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from clustering.glyphs import Glyphs
-from clustering.results.sorting import GENERATED_NAME, Cluster, Sorting
+from clustering.results.sorting import Sorting
 
 __all__ = ["render_page"]
 
@@ -22,9 +20,11 @@ LONGEST_SIDE = 96  # larger images go into the page as thumbnails
 SIXTEEN_GREYS = bytes(round(grey / 17) * 17 for grey in range(256))
 
 
-def render_page(sorting: Sorting) -> str:
+def render_page(sorting: Sorting, out: Path) -> str:
     """The whole page. The browser draws it from the data, a screenful at a time."""
-    glyphs = sorting.glyphs
+    run, order = sorting.run, sorting.arrangement.order
+    glyphs, majorities = run.glyphs, run.names.majorities(run.clusters)
+    members = np.split(order, np.cumsum(np.bincount(run.clusters))[:-1])
     reductions = -(-glyphs.shapes.max(axis=1) // LONGEST_SIDE)
     pixels = _packed_pixels(glyphs, reductions)
     result = _script_json(
@@ -33,9 +33,12 @@ def render_page(sorting: Sorting) -> str:
             "heights": glyphs.shapes[:, 0].tolist(),
             "widths": glyphs.shapes[:, 1].tolist(),
             "reductions": reductions.tolist(),
-            "labels": None if sorting.labels is None else list(sorting.labels),
-            "names": _cluster_names(sorting.clusters, sorting.labels),
-            "members": [cluster.members.tolist() for cluster in sorting.clusters],
+            "labels": run.names.labels() if run.names.texts else None,
+            "names": [
+                run.names.texts[code] if code >= 0 else title
+                for code, title in zip(majorities, run.titles, strict=True)
+            ],
+            "members": [each.tolist() for each in members],
         }
     )
     parts = {
@@ -48,25 +51,6 @@ def render_page(sorting: Sorting) -> str:
         "identity": hashlib.sha256(result.encode() + pixels).hexdigest(),
     }
     return _source("page.html").format_map(parts)
-
-
-def _cluster_names(clusters: Sequence[Cluster], labels: Sequence[str | None] | None) -> list[str]:
-    """Replace each generated name by the commonest label in its cluster, if there is one."""
-    if labels is None:
-        return [cluster.name for cluster in clusters]
-    taken = {*labels}
-    names = []
-    for name, members in clusters:
-        if GENERATED_NAME.fullmatch(name):
-            known = [label for i in members.tolist() if (label := labels[i]) is not None]
-            if known:
-                name = Counter(known).most_common(1)[0][0]
-            else:
-                # Labels downloaded from an earlier page hold that run's generated names.
-                while name in taken:
-                    name += "-new"
-        names.append(name)
-    return names
 
 
 def _packed_pixels(glyphs: Glyphs, reductions: np.ndarray) -> bytes:
