@@ -18,16 +18,20 @@ class Line(NamedTuple):
 
     @property
     def left(self) -> float:
-        return float(self.letters.left.min())
+        return float(self.knots[0, 0])
 
     @property
     def right(self) -> float:
-        return float(self.letters.right.max())
+        return float(self.knots[0, -1])
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return self.left, self.letters.top.min(), self.right, self.letters.bottom.max()
 
     @property
     def level(self) -> float:
         """The baseline's y in the middle."""
-        return float(self.knots[1, self.knots.shape[1] // 2])
+        return float(self.baseline((self.left + self.right) / 2))
 
     def baseline(self, x: np.ndarray | float) -> np.ndarray:
         return np.interp(x, *self.knots)
@@ -44,13 +48,16 @@ class Line(NamedTuple):
 def fit_line(letters: Letters) -> Line:
     """A stiff curve through the feet that agree. The size is provisional."""
     size = float(np.sort(letters.bottom - letters.top)[len(letters.x) // 3])
-    left, right = letters.left.min() - size, letters.right.max() + size
+    left, right = letters.left.min(), letters.right.max()
     count = 2 + int((right - left) / (4 * size))
     knots = np.linspace(left, right, count)
     spacing = knots[1] - knots[0]
     hats = np.maximum(0, 1 - np.abs(letters.x[:, None] - knots) / spacing)
     bends, slopes = np.diff(np.eye(count), 2, axis=0), np.diff(np.eye(count), axis=0)
-    stiffness = 12 * bends.T @ bends + 2 / count**2 * (4 * size / spacing) ** 2 * slopes.T @ slopes
+    stiffness = (
+        12 * bends.T @ bends
+        + 2 / count**2 * (4 * size / max(spacing, size)) ** 2 * slopes.T @ slopes
+    )
 
     def through(y: np.ndarray, weight: np.ndarray, stiffer: float = 1.0) -> np.ndarray:
         weighted = hats.T * (weight + 1e-6)
@@ -69,6 +76,8 @@ def fit_line(letters: Letters) -> Line:
 
 def sized(lines: list[Line], other_size: float) -> list[Line]:
     """Gives each line its x-height: that of the page's main type, unless it clearly has another."""
+    if not lines:
+        return []
     heights = [line.heights() for line in lines]
     own = np.array([_small_letters(some) for some in heights])
     count = np.array([len(some) for some in heights])
@@ -94,21 +103,28 @@ def sized(lines: list[Line], other_size: float) -> list[Line]:
             types.append((small, capital))
             sizes[members] = small
         telling[members] = False
+    known = np.flatnonzero(sizes)
+    levels = np.array([line.level for line in lines])
     for i in np.flatnonzero(sizes == 0):
-        sizes[i] = _suiting(heights[i], own[i], mixed[i], types)
+        nearest = sizes[known[np.abs(levels[known] - levels[i]).argmin()]]
+        sizes[i] = _suiting(heights[i], own[i], mixed[i], types, nearest)
     return [line._replace(size=float(size)) for line, size in zip(lines, sizes, strict=True)]
 
 
 def _suiting(
-    heights: np.ndarray, own: float, mixed: bool, types: list[tuple[float, float]]
+    heights: np.ndarray, own: float, mixed: bool, types: list[tuple[float, float]], nearest: float
 ) -> float:
-    """The x-height of a line that is short or in capitals."""
-    for small, capital in types:
-        suits = (heights > 0.87 * small) & (heights < 1.12 * capital)
-        if len(heights) < 8:
-            suits = (heights > 0.7 * small) & (heights < 1.25 * capital)
-        if suits.mean() >= 0.6:
-            return small
+    """The x-height of a line that is short or in capitals. `nearest` is that of its neighbour."""
+    low, high = (0.7, 1.25) if len(heights) < 8 else (0.87, 1.12)
+    scores = {
+        small: len(heights) * (_share(heights, small) + _share(heights, capital))
+        + 2 * (small == nearest)
+        + 1.5 * (small == types[0][0])
+        for small, capital in types
+        if np.mean((heights > low * small) & (heights < high * capital)) >= 0.6
+    }
+    if scores:
+        return max(scores, key=scores.__getitem__)
     return own if mixed else own * types[0][0] / types[0][1]
 
 

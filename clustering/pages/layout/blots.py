@@ -56,13 +56,19 @@ def find_blots(ink: np.ndarray, settings: LayoutSettings) -> Blots:
     return blots._replace(drawn=_drawn(blots))
 
 
+def is_huge(width: np.ndarray, height: np.ndarray) -> np.ndarray:
+    """Which blots, measured in small letters, are too large for letters that touch."""
+    return (height > 9) | ((height > 4.5) & (width > 14))
+
+
 def _drawn(blots: Blots) -> np.ndarray:
     """Rules, and huge blots with all that their strokes enclose closely. A frame encloses none."""
     width, height = ((blots.boxes[:, 2:] - blots.boxes[:, :2]) / blots.size).T
     mass = blots.area / blots.size**2
     rule = (width > 6) & (mass < 0.3 * width) & (mass > 0.04 * width) & (height < 0.7 + width / 30)
+    rule |= (width > 14) & (height < 1 + width / 30)
     rule |= (height > 3.5) & (mass < 0.3 * height) & (width < 0.4 + height / 20)
-    huge = (height > 9) | ((height > 4.5) & (width > 14))
+    huge = is_huge(width, height)
     if not huge.any():
         return rule
     covered = np.zeros([side // GRID + 1 for side in blots.labels.shape], np.uint8)

@@ -7,6 +7,8 @@ from clustering.pages.layout.baselines import Line
 
 def in_reading_order(lines: list[Line]) -> list[Line]:
     """The lines with their regions: down each column, and the columns from left to right."""
+    if not lines:
+        return []
     blocks = _blocks(lines)
     boxes = np.array([_extent(block) for block in blocks])
     order = _ordered(boxes, np.arange(len(blocks)))

@@ -16,16 +16,17 @@ def straighten(sheet: Sheet, owners: np.ndarray, number: int, line: Line) -> Str
     step = line.size / X_HEIGHT
     top = max(0, int(line.knots[1].min() - BASELINE * step) - 2)
     bottom = max(top + 1, int(line.knots[1].max() + (HEIGHT - BASELINE) * step) + 2)
-    left = max(0, int(line.left - 6 * line.size))
-    window = np.s_[top:bottom, left : int(line.right + 6 * line.size)]
-    own = (owners[window] == number).view(np.uint8)
-    soft = (sheet.ink[window] < INK).view(np.uint8)
-    ink = sheet.ink[window] * (own | (cv2.dilate(own, HALO) & soft))
+    own = (owners[top:bottom] == number).view(np.uint8)
     start, _, length, _ = cv2.boundingRect(own)
     if not length:
-        start, length = int(line.left) - left, int(line.right - line.left)
+        start, length = int(line.left), int(line.right - line.left)
+    left = max(0, start - len(HALO))
+    window = np.s_[top:bottom, left : start + length + len(HALO)]
+    own = own[:, window[1]]
+    soft = (sheet.ink[window] < INK).view(np.uint8)
+    ink = sheet.ink[window] * (own | (cv2.dilate(own, HALO) & soft))
     width = int(length / step) + 2 * PADDING
-    first = left + start - PADDING * step
+    first = start - PADDING * step
     x = first + (np.arange(width) + 0.5) * step
     if step > 1.3:  # or else the samples would miss thin strokes
         ink = cv2.GaussianBlur(ink, (0, 0), 0.35 * step)
