@@ -153,10 +153,7 @@ def dashboard(port: int, **where: str | None) -> None:
     """Watch the studies in optuna-dashboard, on loopback only: it has no login."""
     from search.reports.server import serve
 
-    database = _database(**where)
-    database.create = not database.file  # a Postgres server may be watched before its first run
-    with database:
-        serve(database, port)
+    serve(_database(**where).url, port)
 
 
 def _database(storage: str | None, storage_file: str | None, out: str | None) -> "Database":

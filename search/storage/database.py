@@ -25,6 +25,10 @@ FILES = sql.Table(
 )
 
 
+class NoStudiesError(InputError):
+    """No search has used the database, or its file does not exist."""
+
+
 def _unwrapped(error: BaseException | None) -> BaseException | None:
     return error.__cause__ if isinstance(error, StorageInternalError) else error
 
@@ -72,7 +76,7 @@ class Database:
                 self._set_up()
             elif (self.file and not self.file.is_file()) or not self._is_set_up():
                 hint = "; give the run's --out, or its study.db as --storage" if self.file else ""
-                raise InputError(f"no studies in {shown(self.url)}{hint}")
+                raise NoStudiesError(f"no studies in {shown(self.url)}{hint}")
             self.storage = self._open_storage()
         except BaseException as error:
             self.engine.dispose()
