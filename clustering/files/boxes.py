@@ -1,13 +1,18 @@
-"""A page image with a Tesseract box file: `label left bottom right top page`, y from below."""
+"""Tesseract's box files: `label left bottom right top page`, with y counted from below.
+
+A row is a glyph, or a letter with the box of its whole line (`lstmbox`), or a line (`WordStr`).
+A space as the label ends a word, and a tab ends a line.
+"""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from clustering.errors import InputError
-from clustering.files.images import read_image, to_grey
+from clustering.files.layout import UNNAMED, Box, PageLayout, TextGlyph, TextLine
+from clustering.files.scans import Scan
 from clustering.files.text import read_text
 
 NUMBER = re.compile(r"-?\d+")
@@ -16,59 +21,112 @@ FORMS = [
     re.compile(rf"(.{{1,99}}?)((?:{gap}-?\d+){{4,5}})(?:{gap}.*)?")
     for gap in (r"\s+", r"\s*;\s*", r"\s*,\s*")
 ]
+WHOLE_LINE = re.compile(r"WordStr((?:\s+-?\d+){4,5})\s+#(.*)")
+WORD_END, LINE_END = " ", "\t"
+LONGEST_LINE = 500  # letters
+LINE_OVERHANG = 10  # pixels: Tesseract's boxes of lines reach past the edge of the page
 
 
-class Box(NamedTuple):
+class Row(NamedTuple):
+    line: int  # of the file
+    number: int  # among the rows that are no gaps
     label: str
-    left: int
-    bottom: int
-    right: int
-    top: int
-    page: int = 0
+    edges: tuple[int, ...]  # left, bottom, right, top
+    is_line: bool
+
+    @property
+    def is_gap(self) -> bool:
+        return self.label in (WORD_END, LINE_END)
 
 
-def cut_boxes(image: Path, box_file: Path) -> Iterator[tuple]:
-    """Each box's name, pixels and label. The name holds its number and its place on the page."""
-    read_page = lru_cache(maxsize=1)(lambda page: to_grey(read_image(image, page)))
-    for number, (line, box) in enumerate(_read_boxes(box_file), 1):
-        page = read_page(box.page)
-        height, width = page.shape
-        fits = 0 <= box.left < min(box.right, width) and 0 <= box.bottom < min(box.top, height)
-        if not fits or box.right > width + 1 or box.top > height + 1:
-            raise InputError(
-                f"{box_file}, line {line}: the box is empty, or outside the page of "
-                f"{width} x {height} pixels"
-            )
-        pixels = page[max(height - box.top, 0) : height - box.bottom, box.left : box.right]
-        yield (
-            f"{number:05}_{box.left}-{box.bottom}",
-            pixels.copy(),
-            box.label,
-            box.page,
-            page.shape,
-            (box.left, max(height - box.top, 0), min(box.right, width), height - box.bottom),
-        )
-
-
-def _read_boxes(path: Path) -> Iterator[tuple[int, Box]]:
-    started = False
+def pages_in(path: Path) -> dict[int, list[Row]]:
+    pages: dict[int, list[Row]] = defaultdict(list)
+    count = 0
     for line, text in enumerate(read_text(path).split("\n"), 1):
-        numbers = len(NUMBER.findall(text))
-        marks_a_gap = text[:1].isspace() and len(text.split()) == 5
-        is_title = not started and numbers < 4
-        if marks_a_gap or is_title or not text.strip(" \t;,"):
+        is_title = not pages and len(NUMBER.findall(text)) < 4
+        if is_title or not text.strip(" \t;,"):
             continue
-        box = _parse(text.strip())
-        if box is None or text.startswith("WordStr"):
-            raise InputError(f"{path}, line {line}: expected `label left bottom right top page`")
-        started = True
-        yield line, box
-    if not started:
-        raise InputError(f"{path}: holds no boxes")
+        if whole := WHOLE_LINE.fullmatch(text.strip()):
+            label, numbers = whole[2].strip(), whole[1]
+        elif text[0].isspace() and len(text.split()) == 5:
+            label, numbers = LINE_END if text[0] == LINE_END else WORD_END, text
+        else:
+            label, numbers = _split(text.strip(), line)
+        values = [*map(int, NUMBER.findall(numbers)), 0]
+        count += label not in (WORD_END, LINE_END)
+        if len(values) > 4:
+            pages[values[4]].append(Row(line, count, label, tuple(values[:4]), bool(whole)))
+    return pages
 
 
-def _parse(text: str) -> Box | None:
+def layout_of(rows: Sequence[Row], scan: Scan) -> PageLayout:
+    """Without marks for the ends of lines, all glyphs stand in one."""
+    lines = _whole_lines(rows, scan) if _has_lines_only(rows) else _lines_of_glyphs(rows, scan)
+    return PageLayout(scan.width, scan.height, [list(lines)])
+
+
+def write(path: Path, layout: PageLayout) -> None:
+    """Glyphs, with the gaps that Tesseract's line recogniser trains on."""
+    rows = []
+    for line in layout.lines:
+        for word, following in zip(line.words, [*line.words[1:], None], strict=False):
+            # A label ends at the first space.
+            rows += [(re.sub(r"\s", "␣", glyph.text or UNNAMED), glyph.box) for glyph in word]
+            last = word[-1].box
+            gap = last._replace(left=last.right - 1)
+            rows.append((WORD_END if following else LINE_END, gap))
+    text = "".join(
+        f"{label} {left} {layout.height - bottom} {right} {layout.height - top} 0\n"
+        for label, (left, top, right, bottom) in rows
+    )
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def _split(text: str, line: int) -> tuple[str, str]:
     for form in FORMS:
         if found := form.fullmatch(text):
-            return Box(found[1], *map(int, NUMBER.findall(found[2])))
-    return None
+            return found[1], found[2]
+    raise ValueError(f"line {line}: expected `label left bottom right top page`")
+
+
+def _has_lines_only(rows: Sequence[Row]) -> bool:
+    boxes = [row.edges for row in rows if not row.is_gap and not Box(*row.edges).is_empty]
+    runs = (len(list(run)) for _, run in groupby(boxes))
+    in_lines = sum(length for length in runs if 1 < length <= LONGEST_LINE)
+    return 2 * in_lines > len(boxes) or any(row.is_line for row in rows)
+
+
+def _whole_lines(rows: Sequence[Row], scan: Scan) -> Iterator[TextLine]:
+    runs: list[list[Row]] = []
+    for row in rows:
+        if runs and (row.is_gap or row.edges == runs[-1][0].edges):
+            runs[-1].append(row)
+        elif not row.is_gap:
+            runs.append([row])
+    for run in runs:
+        text = " ".join("".join(row.label for row in run).split())
+        yield TextLine(_on_page(run[0], scan, LINE_OVERHANG), text)
+
+
+def _lines_of_glyphs(rows: Sequence[Row], scan: Scan) -> Iterator[TextLine]:
+    for _, line in groupby(rows, lambda row: row.label == LINE_END):
+        words = [
+            [TextGlyph(_on_page(row, scan, 1), row.label, number=row.number) for row in word]
+            for is_gap, word in groupby(line, lambda row: row.is_gap)
+            if not is_gap
+        ]
+        if words:
+            yield TextLine.of(words)
+
+
+def _on_page(row: Row, scan: Scan, overhang: int) -> Box:
+    left, bottom, right, top = row.edges
+    box = Box(left, scan.height - top, right, scan.height - bottom)
+    inside = box.within(scan.width, scan.height)
+    reach = max(-left, -bottom, right - scan.width, top - scan.height)
+    if not box.is_empty and (inside.is_empty or reach > overhang):
+        raise ValueError(
+            f"line {row.line}: the box is outside the page of {scan.width} x {scan.height} "
+            "pixels; was it made for another size of image?"
+        )
+    return inside

@@ -18,19 +18,21 @@ class Scan(msgspec.Struct, frozen=True):
     width: int
     height: int
     aspect: float = 1.0  # a pixel's height over its width: 2 in a fax of 204 x 98 dpi
-    frames: int = 1  # how many pages its file has
+    dpi: float = 0.0  # across, or 0 if the file does not say
+    frames: int = 1  # in its file, thumbnails included
+    number: int = 0  # among the pages of its file, counted from 1; 0 if it is the only one
     as_stored: bool = False  # its boxes ignore the file's EXIF orientation, so readers must too
 
     @property
     def title(self) -> str:
         """What messages call it."""
-        return self.path if self.frames == 1 else f"{self.path}, page {self.frame + 1}"
+        return f"{self.path}, page {self.number}" if self.number else self.path
 
     @property
     def own_stem(self) -> str:
         """The name, without an ending, of the files beside it that describe it."""
         stem = PurePosixPath(self.path).stem
-        return stem if self.frames == 1 else f"{stem}-{self.frame + 1:04}"
+        return f"{stem}-{self.number:04}" if self.number else stem
 
     def file(self, root: Path) -> Path:
         if (root / self.path).exists():
@@ -38,6 +40,16 @@ class Scan(msgspec.Struct, frozen=True):
         spelled = re.compile(rb"%(0A|0D|[89A-F][0-9A-F])")
         name = spelled.sub(lambda byte: bytes([int(byte[1], 16)]), self.path.encode())
         return root / os.fsdecode(name)
+
+
+def aspect_of(across: float, down: float) -> float:
+    """A pixel's height over its width, from the resolutions that a file states.
+
+    A few per cent make no difference to a shape, and no scanner has a ratio over five.
+    """
+    if across > 0 and down > 0 and 1.1 < max(across / down, down / across) < 5:
+        return across / down
+    return 1.0
 
 
 def printable(name: str) -> str:
