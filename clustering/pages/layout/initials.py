@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from clustering.pages.layout.baselines import CAPITAL, Line
+from clustering.pages.layout.baselines import Line
 from clustering.pages.layout.blots import Blots, Letters
 from clustering.pages.layout.rows import TALL
+from clustering.pages.layout.sizes import CAPITAL
 
 
 def take_initials(blots: Blots, letters: Letters) -> tuple[list[Line], Letters]:

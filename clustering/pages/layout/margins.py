@@ -3,6 +3,7 @@
 import numpy as np
 
 from clustering.pages.layout.blots import GRID, Letters
+from clustering.pages.layout.gutters import WALL
 
 LONG = 12  # letters of a row that shows where its column's edges are
 
@@ -26,8 +27,8 @@ def wall_off_margins(
     left, right, y, _, count = _table(letters, rows)
     parted = []
     for i, row in enumerate(rows):
-        around = (np.abs(y - y[i]) < 16 * size) & (left < right[i]) & (right > left[i])
-        around &= count >= LONG
+        column = (left < right[i]) & (right > left[i]) & (count >= LONG)
+        around = column & (np.abs(y - y[i]) < 16 * size)
         cuts = []
         if count[i] >= LONG and around.sum() >= 6:
             starts, ends = letters.left[row[1:]], np.maximum.accumulate(letters.right[row[:-1]])
@@ -37,13 +38,17 @@ def wall_off_margins(
                     continue
                 even = np.abs(edges[around] - edge) < 0.3 * size
                 inner, outer = (starts, ends) if outwards < 0 else (ends, starts)
-                fits = (np.abs(inner - edge) < 0.35 * size) & (starts - ends > 0.25 * size)
+                # Rows that stand out equally far may be a hanging indent, so they need a real gap.
+                alone = (np.abs(edges - own) < 0.3 * size).sum() == 1
+                fits = starts - ends > (0.12 if alone else 0.28) * size
+                fits &= np.abs(inner - edge) < 0.35 * size
                 fits &= (outer - edge) * outwards > 0.1 * size
-                if even.mean() >= 0.6 and fits.any():
+                wider = (edges[column] - edge) * outwards > 0.7 * size
+                if even.mean() >= 0.6 and wider.mean() < 0.3 and fits.any():
                     cut = int(fits.argmax())
                     cuts.append(cut + 1)
                     at, level = int(starts[cut] // GRID), int(letters.y[row[cut]] // GRID)
-                    gutters[max(0, level - 4) : level + 5, at - 1 : at] = 1
+                    gutters[max(0, level - 4) : level + 5, at - 1 : at] = WALL
         parted += np.split(row, sorted(set(cuts)))
     return parted
 

@@ -12,7 +12,7 @@ DASH_REACH = 3.5
 
 def find_owners(blots: Blots, lines: list[Line], settings: LayoutSettings) -> np.ndarray:
     """An image of the sheet's size: 0 for no line, and else 1 plus the line's index."""
-    chosen = np.flatnonzero(~blots.drawn & (blots.area > (settings.speck * blots.size) ** 2))
+    chosen = np.flatnonzero(~blots.drawn & (blots.area > (0.6 * settings.speck * blots.size) ** 2))
     best, of_blot = np.ones(len(blots.area)), np.zeros(len(blots.area), np.uint16)
     tops, bottoms = blots.boxes[chosen, 1], blots.boxes[chosen, 3]
     crossing: dict[int, list[int]] = {}
@@ -63,13 +63,14 @@ def _costs(
     solid &= x < walls[walls > line.right].min(initial=np.inf)
     dash = (right - left > 0.8 * size) & (bottom - top < 0.5 * size) & (np.abs(rise - 0.5) < 0.4)
     reach = np.where(dash, DASH_REACH, STOP_REACH) * size
+    reach[bottom - top > 2.4 * size] = 0.7 * size
     start = -_reached(-line.left, -right[solid], -left[solid], reach[solid])
     end = _reached(line.right, left[solid], right[solid], reach[solid])
     within = np.maximum(start - right, left - end) < 0.3 * size
     within &= ~foreign | ((right > line.left) & (left < line.right))
     # Beyond the line's own letters, a line that has letters there has the better claim.
     cost += np.clip(np.maximum(line.left - x, x - line.right) / size, 0, 2) * 0.2
-    # A faint blot is kept only as a dot or accent, or as a part of a letter.
+    # A faint or tiny blot is kept only as a dot or accent, or as a part of a letter.
     pale = np.flatnonzero(~firm & within & (cost < 1))
     over = np.abs(x[pale, None] - line.letters.x) < (line.letters.right - line.letters.left) / 2 + 3
     within[pale] = over.any(1) & (rise[pale] > -0.2) & (rise[pale] < 1.7)

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from clustering.files.layout import PageLayout
-from clustering.pages.layout.baselines import Line, fit_line, sized
+from clustering.pages.layout.baselines import Line, fit_line
 from clustering.pages.layout.blots import Blots, Letters, find_blots, find_letters
 from clustering.pages.layout.given import given_lines
 from clustering.pages.layout.gutters import find_gutters
@@ -17,6 +17,7 @@ from clustering.pages.layout.regions import in_reading_order
 from clustering.pages.layout.rows import find_rows, joined
 from clustering.pages.layout.settings import DEFAULTS, LayoutSettings
 from clustering.pages.layout.sheet import Sheet, make_sheet
+from clustering.pages.layout.sizes import sized
 from clustering.pages.layout.straighten import straighten
 from clustering.pages.layout.strays import are_text
 from clustering.pages.strips import Strip

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from clustering.pages.layout.blots import GRID, Blots, Letters
-from clustering.pages.layout.gutters import painted
+from clustering.pages.layout.gutters import WALL, painted
 
 TALL = 2.6  # small letters: a taller blot is display type, an initial, or spans two lines
 WIDEST_SPACE = 3.0  # letters
@@ -42,7 +42,7 @@ def _runs(
         blots.labels.shape, some.left - reach, some.y - half, some.right + reach, some.y + half
     )
     cells = (some.y // GRID).astype(int), (some.x // GRID).astype(int)
-    bars[gutters > 0] = 0
+    bars[gutters == WALL] = 0
     bars[cells] = 1
     return groups(chosen, cv2.connectedComponents(bars, connectivity=4)[1][cells])
 
@@ -91,6 +91,8 @@ def _dominant(letters: Letters, runs: list[np.ndarray], tallest: float) -> list[
             )
             marks &= small | ((count <= 2) & (off < 0.6 * tallest))
             marks &= (off > 0.5 * size[i]) & (strength < 0.5 * strength[i])
+            stops = (count <= 2) & (size < 0.5 * size[i]) & (off < 0.9 * size[i])
+            marks |= stops & (left < right[i] + size[i]) & (right > left[i] - size[i])
             kept &= ~((within | marks) & (strength < strength[i]))
     return [run for run, keep in zip(runs, kept, strict=True) if keep]
 
@@ -115,10 +117,11 @@ def joined(
     level &= larger < 2.5 * smaller
     row = ((last[i] + first[j]) / 2 // GRID).astype(int)
     start, end = (right[i] // GRID - 1).astype(int), (left[j] // GRID + 1).astype(int)
+    barring = np.where(gap < 1.3 * smaller, WALL, 1)
     links = [
         (gap[k] + 3 * step[k], int(i[k]), int(j[k]))
         for k in np.flatnonzero(level)
-        if not gutters[row[k], max(0, start[k]) : end[k]].any()
+        if gutters[row[k], max(0, start[k]) : end[k]].max(initial=0) < barring[k]
     ]
     return _chained(runs, sorted(links))
 

@@ -9,7 +9,8 @@ from clustering.pages.layout.settings import LayoutSettings
 from clustering.pages.strips import INK, X_HEIGHT
 
 PREVIEW_PIXELS = 900_000
-LEAST_CONTRAST = 20  # of 255: a page with nothing darker is blank
+SMALLEST = 5.0  # pixels of a small letter; anything smaller is grain
+LEAST_CONTRAST = 32  # of 255: a page with nothing darker is blank
 STEEPEST = 10.0  # degrees of skew
 LEVEL_ENOUGH = 0.4  # degrees; turning blurs, and baselines follow what skew is left
 CELL = 8  # pixels of the sheet over which paper and ink are taken to be even
@@ -32,7 +33,7 @@ class Preview(NamedTuple):
 def make_sheet(grey: np.ndarray, aspect: float, settings: LayoutSettings) -> Sheet | None:
     """None for a blank page."""
     seen = preview(grey, aspect)
-    if seen is None:
+    if seen is None or seen.size < SMALLEST:
         return None
     height, width = grey.shape
     # The paper beyond the outermost letters would only cost time.
@@ -70,7 +71,8 @@ def _preview_at(grey: np.ndarray, aspect: float, step: int) -> Preview | None:
     negative = _is_negative(small)
     dark = darkness(~small if negative else small, 4, 11)
     threshold, _ = cv2.threshold(dark, 0, 1, cv2.THRESH_OTSU)
-    mask = (dark > max(threshold, LEAST_CONTRAST)).view(np.uint8)
+    grain = np.clip(5 * np.median(dark[::7, ::7]), LEAST_CONTRAST, 2 * LEAST_CONTRAST)
+    mask = (dark > max(threshold, grain)).view(np.uint8)
     stats = cv2.connectedComponentsWithStats(mask)[2][1:]
     width, height, area = stats[:, 2:].T
     stats = stats[(height >= 3) & (area >= 5) & (height < 12 * width) & (width < 12 * height)]

@@ -1,6 +1,7 @@
 """Rows that are not text: dirt, the paper's edge, bits of pictures and of the facing page."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,59 +11,97 @@ from clustering.pages.layout.blots import Blots, is_huge
 from clustering.pages.layout.sheet import Sheet
 from clustering.pages.strips import INK
 
+SURE = 6  # letters of a row that is text wherever it stands
+
+
+class Rows(NamedTuple):
+    """Measures of a page's rows, in the sheet's pixels."""
+
+    boxes: np.ndarray  # (n, 4): left, top, right and bottom
+    count: np.ndarray  # of letters
+    standing: np.ndarray  # the share of those that stand on the baseline
+    size: np.ndarray
+    room: np.ndarray  # (4, n): to the scan's left, right, top and bottom edge
+
 
 def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     """Keeps the rows that look like text, and the doubtful ones that stand where text would.
 
-    The blots of pictures and of the facing page are marked as drawn, so that no line takes them.
+    The letters of pictures and of the facing page are marked as drawn, so that no line takes them.
     """
-    count = np.array([len(line.letters.x) for line in lines])
     boxes = np.array([line.box for line in lines])
-    left, top, right, bottom = boxes.T
-    size = np.array([line.size for line in lines])
-    shaped = np.array([_is_shaped_like_text(sheet, line) for line in lines])
-    room = _room_to_edges(sheet, boxes)
-    sure = shaped & (count >= min(6, count[shaped].max(initial=0)))
-    if not sure.any():
-        return sure
-    # The facing page shows as short rows that run off the scan, beside the page's own long rows.
-    width = right - left
-    long = sure & (width > 0.5 * np.quantile(width[sure], 0.9))
-    outside = (right < left[long].min()) | (left > right[long].max())
-    facing = np.zeros(len(lines), bool)
-    for side, beyond in enumerate((right < left[long].min(), left > right[long].max())):
-        cut_off = beyond & (room[side] < 1.5 * blots.size)
-        facing |= beyond if cut_off.sum() > max(2, 0.3 * beyond.sum()) else cut_off
-    sure &= ~facing
-    usual = np.median(size[sure])
-    above = np.maximum(top[sure].min() - bottom, top - bottom[sure].max()) / usual
-    beside = np.maximum(left[sure].min() - right, left - right[sure].max()) / usual
-    placed = (above < 5 + 4 * count) & (beside < 3 * count) & ~facing
-    placed &= (room.min(0) > 0.4 * usual) | (~outside & (above < 2.5))
-    pictured = _in_pictures(blots, boxes, long)
-    # An ornament in many pieces gives rows that are no text, and by chance a few that might be.
-    standing = np.array([line.standing().mean() for line in lines])
-    for box in boxes[~shaped & (count >= 8)]:
-        touching = (boxes[:, :2] < box[2:]).all(1) & (boxes[:, 2:] > box[:2]).all(1)
-        pictured |= touching & ((count <= 3) | ((standing < 0.7) & (count < 20)))
-    kept = (sure & ~(pictured & (standing < 0.7))) | (
-        shaped & placed & ~pictured & (size < (1.5 + count) * usual)
+    count, standing, size = np.array(
+        [(len(a.letters.x), a.standing().mean(), a.size) for a in lines]
+    ).T
+    rows = Rows(boxes, count, standing, size, _room_to_edges(sheet, boxes))
+    shaped = np.array(
+        [_is_shaped_like_text(sheet, *pair) for pair in zip(lines, standing, strict=True)]
     )
+    cluttered = _cluttered(blots, lines, rows, shaped)
+    shaped &= ~cluttered
+    if not shaped.any():
+        return shaped
+    sure = shaped & (count >= min(SURE, count[shaped].max()))
+    width = boxes[:, 2] - boxes[:, 0]
+    long = sure & (width > 0.5 * np.quantile(width[sure], 0.9))
+    facing = _on_facing_page(rows, long, blots.size)
+    pictured = cluttered | _in_pictures(blots, rows, long, shaped)
+    placed, remote = _placed(rows, sure & ~facing)
+    kept = ~facing & ((sure & (standing >= 0.7)) | (shaped & (sure | placed) & ~pictured))
     sample = sheet.ink[::5, ::5]
     shade = sample[sample >= INK].mean() if (sample >= INK).any() else INK
-    for i in np.flatnonzero(kept & (count <= 3)):
-        stoutest = 0.2 if max(above[i], beside[i]) > 4.5 else 0.36
+    for i in np.flatnonzero(kept & ((count <= 3) | (count[sure].max() < SURE))):
+        stoutest = 0.2 if remote[i] else 0.36
         kept[i] = any(_is_stroke(sheet, blots, n, shade, stoutest) for n in lines[i].letters.blot)
     for line in compress(lines, facing | (pictured & ~kept)):
         blots.drawn[line.letters.blot] = True
     return kept
 
 
-def _is_shaped_like_text(sheet: Sheet, line: Line) -> bool:
+def _placed(rows: Rows, sure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows lie where a page number or a note might, and which are far from the text."""
+    left, top, right, bottom = rows.boxes.T
+    usual = np.median(rows.size[sure])
+    above = np.maximum(top[sure].min() - bottom, top - bottom[sure].max()) / usual
+    beside = np.maximum(left[sure].min() - right, left - right[sure].max()) / usual
+    placed = (above < 5 + 4 * rows.count) & (beside < 3 * rows.count)
+    placed &= (rows.room.min(0) > 0.4 * usual) | ((beside < 0) & (above < 2.5))
+    placed &= (rows.size < (1.5 + rows.count) * usual) & (
+        (rows.count > 1) | (rows.size > 0.7 * usual)
+    )
+    return placed, np.maximum(above, beside) > 4.5
+
+
+def _on_facing_page(rows: Rows, long: np.ndarray, size: float) -> np.ndarray:
+    """It shows as short rows that run off the scan, beside the page's own `long` rows."""
+    left, _, right, _ = rows.boxes.T
+    facing = np.zeros(len(left), bool)
+    for side, beyond in enumerate((right < left[long].min(), left > right[long].max())):
+        cut_off = beyond & (rows.room[side] < 1.5 * size)
+        facing |= beyond if cut_off.sum() > max(2, 0.3 * beyond.sum()) else cut_off
+    return facing
+
+
+def _cluttered(blots: Blots, lines: list[Line], rows: Rows, shaped: np.ndarray) -> np.ndarray:
+    """The uneven rows that lie among more loose blots than accents explain: hatching, halftone."""
+    loose = blots.firm.copy()
+    for line in compress(lines, shaped):
+        loose[line.letters.blot] = False
+    x, y = blots.centres[loose].T
+    cluttered = np.zeros(len(lines), bool)
+    for i, line in enumerate(lines):
+        own = len(set(line.letters.blot.tolist()))
+        if rows.standing[i] < 0.7 or own < max(SURE, rows.count[i] / 2):
+            left, top, right, bottom = rows.boxes[i] + blots.size * np.array([-1, -1, 1, 1])
+            around = (x > left) & (x < right) & (y > top) & (y < bottom)
+            cluttered[i] = around.sum() > 1.5 * max(own, rows.count[i]) + 6
+    return cluttered
+
+
+def _is_shaped_like_text(sheet: Sheet, line: Line, standing: float) -> bool:
     """Letters stand on one line with paper under it."""
     letters = line.letters
     width, height = letters.right - letters.left, letters.bottom - letters.top
-    standing = line.standing().mean()
     if standing < 0.33 or np.median(width / height) < 0.2:
         return False
     if len(width) <= 3 or standing > (0.7 if len(width) >= 20 else 0.8):
@@ -83,8 +122,9 @@ def _is_stroke(sheet: Sheet, blots: Blots, blot: int, shade: float, stoutest: fl
     return bool(radius < stoutest * (len(mask) + 2) and own_shade - INK > 0.6 * (shade - INK))
 
 
-def _in_pictures(blots: Blots, boxes: np.ndarray, long: np.ndarray) -> np.ndarray:
-    """Which rows lie within a huge blot that does not frame text."""
+def _in_pictures(blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray) -> np.ndarray:
+    """Which rows lie within a huge blot that does not frame text, or in a broken ornament."""
+    boxes = rows.boxes
     x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
     huge = is_huge(*(blots.boxes[:, 2:] - blots.boxes[:, :2]).T / blots.size)
     pictured = np.zeros(len(boxes), bool)
@@ -92,6 +132,10 @@ def _in_pictures(blots: Blots, boxes: np.ndarray, long: np.ndarray) -> np.ndarra
         inside = (x > left) & (x < right) & (y > top) & (y < bottom)
         if (inside & long).sum() < 2:
             pictured |= inside
+    # An ornament gives rows that are no text, and by chance a few that might be.
+    weak = (rows.count <= 3) | ((rows.standing < 0.7) & (rows.count < 20))
+    for box in boxes[~shaped & (rows.count >= 8)]:
+        pictured |= weak & (boxes[:, :2] < box[2:]).all(1) & (boxes[:, 2:] > box[:2]).all(1)
     return pictured
 
 
