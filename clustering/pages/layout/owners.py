@@ -56,12 +56,13 @@ def _costs(
     cost[through] = 0
     if len(line.letters.x) == 1:
         cost += 0.5  # so that an initial takes nothing from the lines beside it
+    dash = (right - left > 0.8 * size) & (bottom - top < 0.5 * size) & (np.abs(rise - 0.5) < 0.4)
+    firm = firm | dash  # a hairline is pale
     solid = firm & (blots.area[near] > 0.04 * size**2) & (rise > -0.3) & (rise < 1.5)
     # The line cannot reach past a letter of the next column.
     walls = x[foreign & (rise > -0.4) & (rise < 1.4)]
     solid &= (x > walls[walls < line.left].max(initial=0)) & ~foreign
     solid &= x < walls[walls > line.right].min(initial=np.inf)
-    dash = (right - left > 0.8 * size) & (bottom - top < 0.5 * size) & (np.abs(rise - 0.5) < 0.4)
     reach = np.where(dash, DASH_REACH, STOP_REACH) * size
     reach[bottom - top > 2.4 * size] = 0.7 * size
     start = -_reached(-line.left, -right[solid], -left[solid], reach[solid])

@@ -13,7 +13,7 @@ from clustering.pages.layout.gutters import find_gutters
 from clustering.pages.layout.initials import take_initials, with_initials
 from clustering.pages.layout.margins import wall_off_margins, with_heads_parted, with_list_marks
 from clustering.pages.layout.owners import find_owners
-from clustering.pages.layout.regions import in_reading_order
+from clustering.pages.layout.regions import in_reading_order, without_overlaps
 from clustering.pages.layout.rows import find_rows, joined
 from clustering.pages.layout.settings import DEFAULTS, LayoutSettings
 from clustering.pages.layout.sheet import Sheet, make_sheet
@@ -34,9 +34,9 @@ def strips_of(
     if given is None:
         initials, letters = take_initials(blots, letters)
         lines = sized(_found_lines(sheet, blots, letters, settings), settings.other_size)
-        lines = with_initials(in_reading_order(lines), initials)
+        lines = with_initials(in_reading_order(without_overlaps(lines)), initials)
     else:
-        lines = sized(given_lines(sheet, letters, given), settings.other_size)
+        lines = sized(given_lines(sheet, blots, letters, given), settings.other_size)
     owners = find_owners(blots, lines, settings)
     return [straighten(sheet, owners, number, line) for number, line in enumerate(lines, 1)]
 

@@ -1,4 +1,4 @@
-"""Which rows are text, how they form blocks, and in what order those are read."""
+"""How lines form blocks, and in what order those are read."""
 
 import numpy as np
 
@@ -13,6 +13,22 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     boxes = np.array([_extent(block) for block in blocks])
     order = _ordered(boxes, np.arange(len(blocks)))
     return [line._replace(region=n) for n, i in enumerate(order) for line in blocks[i]]
+
+
+def without_overlaps(lines: list[Line]) -> list[Line]:
+    """Leaves out rows that lie inside a longer line, such as the upper parts of its characters."""
+    if not lines:
+        return []
+    left, top, right, bottom = np.array([line.box for line in lines]).T
+    x, y = (left + right) / 2, (top + bottom) / 2
+    count = np.array([len(line.letters.x) for line in lines])
+    covered = np.zeros(len(lines), bool)
+    for i, line in enumerate(lines):
+        rise = (line.baseline(x) - y) / line.size
+        covered |= (
+            (count < count[i]) & (x > left[i]) & (x < right[i]) & (rise > -0.2) & (rise < 1.45)
+        )
+    return [line for line, hidden in zip(lines, covered, strict=True) if not hidden]
 
 
 def _extent(block: list[Line]) -> tuple[float, float, float, float]:

@@ -41,7 +41,9 @@ def make_sheet(grey: np.ndarray, aspect: float, settings: LayoutSettings) -> She
     corner = np.maximum((seen.letters[:, :2].min(0) - room) / (1, aspect), 0).astype(int)
     end = (((seen.letters[:, :2] + seen.letters[:, 2:]).max(0) + room) / (1, aspect)).astype(int)
     part = grey[corner[1] : end[1], corner[0] : end[0]]
-    scale = min(X_HEIGHT / seen.size, 3.0)
+    # Capitals and Chinese characters, which are all of one height, are taller in a strip.
+    even = np.quantile(seen.letters[:, 3], 0.9) < 1.25 * seen.size
+    scale = min((1.4 if even else 1) * X_HEIGHT / seen.size, 3.0)
     small = resized(part, scale, scale * aspect)
     to_scan = np.diag([*np.divide(part.shape, small.shape)[::-1], 1.0])
     to_scan[:2, 2] = corner

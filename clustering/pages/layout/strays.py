@@ -47,7 +47,9 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     facing = _on_facing_page(rows, long, blots.size)
     pictured = cluttered | _in_pictures(blots, rows, long, shaped)
     placed, remote = _placed(rows, sure & ~facing)
-    kept = ~facing & ((sure & (standing >= 0.7)) | (shaped & (sure | placed) & ~pictured))
+    kept = ~facing & (
+        (sure & (standing >= 0.7) & (count >= 10)) | (shaped & (sure | placed) & ~pictured)
+    )
     sample = sheet.ink[::5, ::5]
     shade = sample[sample >= INK].mean() if (sample >= INK).any() else INK
     for i in np.flatnonzero(kept & ((count <= 3) | (count[sure].max() < SURE))):
@@ -130,7 +132,7 @@ def _in_pictures(blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray)
     pictured = np.zeros(len(boxes), bool)
     for left, top, right, bottom in blots.boxes[huge]:
         inside = (x > left) & (x < right) & (y > top) & (y < bottom)
-        if (inside & long).sum() < 2:
+        if (inside & long & (rows.standing >= 0.7)).sum() < 2:
             pictured |= inside
     # An ornament gives rows that are no text, and by chance a few that might be.
     weak = (rows.count <= 3) | ((rows.standing < 0.7) & (rows.count < 20))
