@@ -1,17 +1,20 @@
 """Samples of any depth as 8 bits. Pillow hands several kinds over unscaled, and garbles a few."""
 
+import re
 import struct
 from typing import BinaryIO, NoReturn
 
 import numpy as np
-from PIL import Image, TiffImagePlugin
+from PIL import Image, JpegImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
 from clustering.errors import InputError
 
 SAMPLE_KINDS = {1: "unsigned", 2: "signed", 3: "floating-point"}
 COLOURS = {0: "grey", 1: "grey", 2: "RGB", 3: "palette", 5: "CMYK", 6: "YCbCr", 8: "Lab"}
-WHITE_IS_ZERO, PLANES = 0, 2  # values of PhotometricInterpretation and PlanarConfiguration
+WHITE_IS_ZERO = 0  # a value of PhotometricInterpretation
+PLANES = 2  # of PlanarConfiguration
+PREMULTIPLIED = 1  # of ExtraSamples
 CODESTREAM = b"\xff\x4f\xff\x51"  # begins the part of a JPEG 2000 file that states its depths
 ADVICE = "save it with 8 bits a channel"
 
@@ -30,8 +33,14 @@ def decoded(image: Image.Image) -> Image.Image:
     return _scaled(image, 16) if image.mode.startswith("I") else image
 
 
-def refuse_if_tiff(file: BinaryIO) -> None:
-    """For a file that Pillow does not open: if it is a sound TIFF, say what kind it is."""
+def refuse_layout(file: BinaryIO) -> None:
+    """For a file that Pillow does not open: if it is a sound TIFF or JPEG, say what kind."""
+    file.seek(0)
+    try:
+        JpegImagePlugin.JpegImageFile(file)
+    except (SyntaxError, OSError) as error:
+        if bits := re.search(r"\d+-bit", str(error)):
+            raise InputError(f"unsupported JPEG layout: {bits[0]} samples; {ADVICE}") from None
     file.seek(0)
     header = file.read(16)
     try:
@@ -60,9 +69,7 @@ def _from_tiff(image: TiffImagePlugin.TiffImageFile) -> Image.Image:
     tags = image.tag_v2
     bits = tags.get(Tag.BitsPerSample, (1,))[0]
     white_is_zero = tags.get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO
-    raw_planes = tags.get(Tag.PlanarConfiguration) == PLANES and tags.get(Tag.Compression, 1) == 1
-    garbled = raw_planes and (white_is_zero or (bits != 8 and image.mode != "1"))
-    if garbled or bits > 16 or tags.get(Tag.SampleFormat, (1,))[0] != 1:
+    if _is_garbled(tags, image.mode) or bits > 16 or tags.get(Tag.SampleFormat, (1,))[0] != 1:
         _refuse_tiff(tags)
     image.load()
     if image.mode.startswith("I"):
@@ -72,7 +79,19 @@ def _from_tiff(image: TiffImagePlugin.TiffImageFile) -> Image.Image:
         mended = image.copy()
         mended.putpalette(np.array(colours, np.uint8).reshape(3, -1).T.tobytes())
         return mended
-    return image
+    return image.convert("LA") if image.mode == "La" else image
+
+
+def _is_garbled(tags: Tags, mode: str) -> bool:
+    """Pillow reads only the plainest of the files that keep each channel in a plane."""
+    if tags.get(Tag.PlanarConfiguration) != PLANES:
+        return False
+    is_plain = (
+        (mode == "1" or tags.get(Tag.BitsPerSample, (1,))[0] == 8)
+        and tags.get(Tag.PhotometricInterpretation) != WHITE_IS_ZERO
+        and PREMULTIPLIED not in tags.get(Tag.ExtraSamples, ())
+    )
+    return mode in ("LA", "La", "PA") or (tags.get(Tag.Compression, 1) == 1 and not is_plain)
 
 
 def _from_jpeg_2000(image: Image.Image, file: BinaryIO) -> Image.Image:

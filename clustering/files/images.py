@@ -129,7 +129,7 @@ def _identified(file: BinaryIO, path: str | os.PathLike[str]) -> Image.Image:
     except UnidentifiedImageError:
         if suffix in UNSUPPORTED:
             raise InputError(f"unsupported type {suffix}; save it as PNG or TIFF") from None
-        depths.refuse_if_tiff(file)
+        depths.refuse_layout(file)
         raise InputError("not an image, or a damaged one") from None
 
 

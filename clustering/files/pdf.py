@@ -158,7 +158,11 @@ def _pixels(image: pdfium.PdfImage) -> np.ndarray:
         whole = Image.open(data, formats=[WHOLE_FILES[filters[0]]])
         if whole.mode != "CMYK" and whole.size == image.get_px_size():  # CMYK may be inverted
             return to_grey(as_viewed(whole, turn=False))
-    # Drawing it at its own size applies its masks and its table of colours.
+    if image.get_metadata().colorspace == raw.FPDF_COLORSPACE_DEVICEGRAY:
+        grey = image.get_bitmap().to_numpy()
+        if grey.ndim == 2 and grey.min() < grey.max():  # else its mask holds the picture
+            return grey.copy()
+    # Drawing it at its own size is slower, but applies masks and tables of colours.
     width, height = image.get_px_size()
     image.set_matrix(pdfium.PdfMatrix().scale(width, height))
     return to_grey(as_viewed(image.get_bitmap(render=True, scale_to_original=False).to_pil()))

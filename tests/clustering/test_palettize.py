@@ -167,3 +167,12 @@ def test_every_kind_of_png_keeps_its_opacity_and_its_few_colours(shared):
         shows = before[..., 3] > 0
         if len(np.unique(before[shows][:, :3], axis=0)) <= 16:
             np.testing.assert_array_equal(after[shows], before[shows], path.name)
+
+
+def test_the_pictures_of_another_photo_with_the_same_stem_are_kept():
+    palettize("photo.png -k 2")
+    before = {path.name: path.read_bytes() for path in OUT.glob("*.png")}
+    Image.new("RGB", (9, 9), "red").save("photo.jpg")
+    assert str(OUT / "kept-1") in palettize("photo.jpg -k 2")
+    assert {path.name: path.read_bytes() for path in OUT.glob("kept-1/*.png")} == before
+    assert "Kept" not in palettize("photo.jpg -k 2 --seed 1")
