@@ -3,6 +3,7 @@
 #   ray up deploy/own-machines.yaml
 #   ray submit deploy/own-machines.yaml deploy/submit.py -- glyphtune/studies/sus-dbscan.toml \
 #       --storage-file .glyphtune-storage
+# Each machine needs rsync, and a python3 that can make a venv.
 # Only `ray up` copies files: run it again after changing the code or a study.
 cluster_name: glyphtune
 
@@ -21,10 +22,8 @@ file_mounts:
 rsync_exclude: [.git, .venv, .env, "*.db", "*-out", __pycache__]
 
 setup_commands:
-  - python3 -m venv ~/glyphtune-env
-  # `ray submit` runs whichever `python` a login shell finds.
-  - grep -qs glyphtune-env ~/.bashrc || echo '. ~/glyphtune-env/bin/activate' >> ~/.bashrc
-  - ~/glyphtune-env/bin/pip install -q -c ~/glyphtune/requirements.lock -e ~/glyphtune
+  # Ray refuses a node whose Python differs from the head's, even in the patch version.
+  - sh ~/glyphtune/deploy/setup.sh 3.11.18
 
 head_setup_commands:
   - ~/glyphtune-env/bin/glyphtune fetch  # only the head needs data

@@ -1,5 +1,6 @@
 """Real Postgres and Ray for tests. Each is a process started here, and ended by its id."""
 
+import json
 import os
 import secrets
 import shutil
@@ -9,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
@@ -28,7 +30,7 @@ def wait_for(condition, seconds=90):
     end = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < end, "gave up waiting"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return found
 
 
@@ -47,6 +49,13 @@ def processes_with(variable, value):
     return found
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def end_all(processes):
     for process in processes:
         with suppress(psutil.Error):
@@ -62,10 +71,11 @@ class Postgres:
         (folder / "password").write_text(self.password)
         if self.user:
             shutil.chown(folder, self.user)
-        self._run("initdb", "-D", "data", "-U", "tuner", "--pwfile=password", "-A", "scram-sha-256")
+        login = ["-U", "tuner", "--pwfile=password", "-A", "scram-sha-256"]
+        self._run("initdb", "-D", "data", "--no-sync", *login)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "start")
 
     def stop(self):
@@ -142,9 +152,10 @@ class Cluster:
             "RAY_USAGE_STATS_ENABLED": "0",
             "SPT_NOENV": "1",  # or a process that sets its title hides its environment
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if host == "127.0.0.1" else "1",
-            # Notice a lost node in seconds.
-            "RAY_health_check_period_ms": "1000",
+            # Notice a lost node in a second. A slow node still has 10 s for each answer.
+            "RAY_health_check_period_ms": "200",
             "RAY_health_check_initial_delay_ms": "1000",
+            "RAY_enable_metrics_collection": "0",
         }
 
     def __enter__(self):
@@ -156,7 +167,7 @@ class Cluster:
 
     def start_head(self, cpus, jobs=False):
         dashboard = [f"--include-dashboard={jobs}", f"--dashboard-port={self.dashboard_port}"]
-        self._start(self.host, cpus, "--head", f"--port={self.port}", *dashboard)
+        self._start(self.host, cpus, "--head", f"--port={self.port}", "--no-monitor", *dashboard)
 
     def add_node(self, host, cpus, **env):
         self._start(host, cpus, f"--address={self.address}", **env)
@@ -164,12 +175,30 @@ class Cluster:
     def kill_node(self, host):
         end_all(processes_with("TEST_NODE", f"{self.port} {host}"))
 
-    def job(self, *arguments, **options):
-        command, *rest = arguments
-        address = f"--address=http://127.0.0.1:{self.dashboard_port}"
-        return self.ray("job", command, address, *rest, **options)
+    def live_nodes(self):
+        """How many there are. Like the jobs, this needs a head that was started with `jobs`."""
+        nodes = self._ask("GET", "v0/nodes")["data"]["result"]["result"]
+        return sum(node["state"] == "ALIVE" for node in nodes)
 
-    def ray(self, *arguments, cwd=None, check=True, **env):
+    def submit_job(self, *arguments):
+        """Gives its name at once. The command would follow its log for seconds after its end."""
+        job, address = f"job{secrets.token_hex(4)}", f"http://127.0.0.1:{self.dashboard_port}"
+        options = [f"--address={address}", "--no-wait", f"--submission-id={job}"]
+        self.ray("job", "submit", *options, *arguments)
+        return job
+
+    def stop_job(self, job):
+        """The request that `ray job stop` sends."""
+        self._ask("POST", f"jobs/{job}/stop")
+
+    def finish_job(self, job, status="SUCCEEDED"):
+        """Gives its log."""
+        wait_for(lambda: self._ask("GET", f"jobs/{job}")["end_time"], seconds=240)
+        log = self._ask("GET", f"jobs/{job}/logs")["logs"]
+        assert self._ask("GET", f"jobs/{job}")["status"] == status, log
+        return log
+
+    def ray(self, *arguments, cwd=None, **env):
         done = subprocess.run(
             [BIN / "ray", *map(str, arguments)],
             env=self.env | env,
@@ -180,8 +209,14 @@ class Cluster:
             text=True,
             timeout=240,
         )
-        assert done.returncode == 0 or not check, done.stdout
+        assert done.returncode == 0, done.stdout
         return done.stdout
+
+    def _ask(self, method, path):
+        with closing(HTTPConnection("127.0.0.1", self.dashboard_port)) as dashboard:
+            token = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}
+            dashboard.request(method, f"/api/{path}", headers=token)
+            return json.load(dashboard.getresponse())
 
     def _start(self, host, cpus, *options, **env):
         ports = ("ray-client-server", "dashboard-agent-listen")
@@ -190,6 +225,7 @@ class Cluster:
             f"--node-ip-address={host}",
             f"--num-cpus={cpus}",
             "--object-store-memory=200000000",
+            "--include-log-monitor=false",
             "--min-worker-port=0",
             "--max-worker-port=0",
             *(f"--{name}-port={free_port()}" for name in ports),
@@ -201,7 +237,7 @@ class Cluster:
 
 @pytest.fixture(scope="session")
 def cluster():
-    """One node with two CPUs. Joining it is quicker than starting an embedded Ray."""
+    """One node with two CPUs, started as users start one."""
     with Cluster() as running:
         running.start_head(cpus=2)
         yield running
