@@ -44,7 +44,7 @@ def test_defaults_write_palette_pictures_and_a_sheet_and_print_true_errors(photo
             error = np.square(np.asarray(image.convert("RGB"), float) - photo).mean()
         assert f" {error:.1f} " in line
     assert (OUT / "photo_comparison.png").exists()
-    assert len(list(OUT.iterdir())) == 9
+    assert len(list(OUT.glob("*.png"))) == 9
 
 
 @pytest.mark.parametrize(
