@@ -212,6 +212,23 @@ def test_a_typewriter_s_spaces_are_not_gutters(seed):
     check(Page("DejaVuSansMono", 26, seed=seed).column(lines=22, pitch=1.25), ink=0.15)
 
 
+def test_underlines_and_streaks_leave_their_letters():
+    page = Page().column()
+    page.draw.line([80, 204, 700, 204], 0, 2)
+    page.draw.line([80, 305, 500, 305], 0, 3)
+    page.draw.line([600, 0, 600, 900], 0, 2)
+    check(page)
+
+
+@pytest.mark.parametrize("lean", [-0.06, 0.04])
+def test_columns_that_lean(lean):
+    page = Page(size=26).column(60, 60, 420, 22, justified=True).column(500, 60, 420, 22)
+    grey = cv2.warpAffine(
+        page.grey, np.array([[1, lean, -450 * lean], [0, 1, 0]]), (1000, 900), borderValue=255
+    )
+    check(page, grey, lambda points: points - [lean, 0] * (points[:, 1:] - 450), ink=0.15)
+
+
 def test_wide_letter_spacing():
     check(Page(words="m i l l e r h o u s e b y q").column(justified=True))
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from clustering.pages.layout.components import components, letter_size
 from clustering.pages.layout.settings import LayoutSettings
-from clustering.pages.layout.sheet import letter_size
 from clustering.pages.strips import INK, X_HEIGHT
 
 GRID = 4  # pixels of the sheet to a cell of the coarse maps
@@ -19,6 +19,7 @@ class Blots(NamedTuple):
     area: np.ndarray
     firm: np.ndarray  # dark and large enough to be print
     drawn: np.ndarray  # part of a picture, rule or border
+    frames: np.ndarray  # (k, 4): the boxes of blots too large for letters that touch
     size: float  # the height of a small letter, roughly
 
     def mask(self, blot: int) -> np.ndarray:
@@ -42,33 +43,26 @@ class Letters(NamedTuple):
 
 
 def find_blots(ink: np.ndarray, settings: LayoutSettings) -> Blots:
-    count, labels, stats, centres = cv2.connectedComponentsWithStats((ink >= INK).view(np.uint8))
-    stats[0], centres[0] = 0, 0
-    width, height, area = stats[:, 2:].T
-    boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+    labels, boxes, centres, area = components(ink >= INK)
+    width, height = (boxes[:, 2:] - boxes[:, :2]).T
     dark = np.interp(settings.faintest, [settings.threshold, 0.95], [INK, 255])
-    firm = np.zeros(count, bool)
+    firm = np.zeros(len(area), bool)
     firm[labels[ink >= dark]] = True
     firm &= area > (settings.speck * X_HEIGHT) ** 2
     likely = firm & (height > X_HEIGHT / 2) & (height < 3 * X_HEIGHT)
     size = letter_size(width[likely], height[likely]) if likely.any() else X_HEIGHT
-    blots = Blots(labels, boxes, centres + 0.5, area, firm, np.zeros(count, bool), size)
-    return blots._replace(drawn=_drawn(blots))
+    huge = (height > 9 * size) | ((height > 4.5 * size) & (width > 14 * size))
+    blots = Blots(labels, boxes, centres, area, firm, huge, boxes[huge], size)
+    return blots._replace(drawn=_drawn(blots, huge))
 
 
-def is_huge(width: np.ndarray, height: np.ndarray) -> np.ndarray:
-    """Which blots, measured in small letters, are too large for letters that touch."""
-    return (height > 9) | ((height > 4.5) & (width > 14))
-
-
-def _drawn(blots: Blots) -> np.ndarray:
+def _drawn(blots: Blots, huge: np.ndarray) -> np.ndarray:
     """Rules, and huge blots with all that their strokes enclose closely. A frame encloses none."""
     width, height = ((blots.boxes[:, 2:] - blots.boxes[:, :2]) / blots.size).T
     mass = blots.area / blots.size**2
     rule = (width > 6) & (mass < 0.3 * width) & (mass > 0.04 * width) & (height < 0.7 + width / 30)
     rule |= (width > 14) & (height < 1 + width / 30)
     rule |= (height > 3.5) & (mass < 0.3 * height) & (width < 0.4 + height / 20)
-    huge = is_huge(width, height)
     if not huge.any():
         return rule
     covered = np.zeros([side // GRID + 1 for side in blots.labels.shape], np.uint8)

@@ -69,6 +69,7 @@ def _costs(
     end = _reached(line.right, left[solid], right[solid], reach[solid])
     within = np.maximum(start - right, left - end) < 0.3 * size
     within &= ~foreign | ((right > line.left) & (left < line.right))
+    within &= (right - left < 1.8 * size) | (bottom - top > 0.4 * size) | (rise > 0.1)  # underlines
     # Beyond the line's own letters, a line that has letters there has the better claim.
     cost += np.clip(np.maximum(line.left - x, x - line.right) / size, 0, 2) * 0.2
     # A faint or tiny blot is kept only as a dot or accent, or as a part of a letter.

@@ -15,6 +15,7 @@ from clustering.pages.layout.margins import wall_off_margins, with_heads_parted,
 from clustering.pages.layout.owners import find_owners
 from clustering.pages.layout.regions import in_reading_order, without_overlaps
 from clustering.pages.layout.rows import find_rows, joined
+from clustering.pages.layout.rules import erase_rules
 from clustering.pages.layout.settings import DEFAULTS, LayoutSettings
 from clustering.pages.layout.sheet import Sheet, make_sheet
 from clustering.pages.layout.sizes import sized
@@ -30,6 +31,8 @@ def strips_of(
     if sheet is None:
         return []
     blots = find_blots(sheet.ink, settings)
+    if erase_rules(sheet.ink, blots):
+        blots = find_blots(sheet.ink, settings)._replace(frames=blots.frames)
     letters = find_letters(blots)
     if given is None:
         initials, letters = take_initials(blots, letters)

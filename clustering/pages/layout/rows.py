@@ -64,14 +64,18 @@ def _is_display(run: Letters, body: Letters) -> bool:
 
 def _measures(letters: Letters, runs: list[np.ndarray]) -> np.ndarray:
     """For each run its left and right end, the y of its middle at these, its size and length."""
-    left, right, y = letters.left.tolist(), letters.right.tolist(), letters.y.tolist()
-    height = (letters.bottom - letters.top).tolist()
-    table = []
-    for run in map(np.ndarray.tolist, runs):
-        first, last = sorted(y[i] for i in run[:7]), sorted(y[i] for i in run[-7:])
-        middle, size = len(first) // 2, sorted(height[i] for i in run)[len(run) // 3]
-        table.append((left[run[0]], right[run[-1]], first[middle], last[middle], size, len(run)))
-    return np.array(table).T
+    members, count = np.concatenate(runs), np.array([len(run) for run in runs])
+    end = np.cumsum(count)
+    start, each = end - count, np.arange(len(runs))
+    height = (letters.bottom - letters.top)[members]
+    size = height[np.lexsort([height, np.repeat(each, count)])][start + count // 3]
+    few, offsets = np.minimum(count, 7), np.arange(7)
+    levels = []
+    for begin in (start, end - few):
+        y = letters.y[members.take(begin[:, None] + offsets, mode="clip")]
+        levels.append(np.sort(np.where(offsets < few[:, None], y, np.inf))[each, few // 2])
+    left, right = letters.left[members[start]], letters.right[members[end - 1]]
+    return np.array([left, right, *levels, size, count])
 
 
 def _dominant(letters: Letters, runs: list[np.ndarray], tallest: float) -> list[np.ndarray]:

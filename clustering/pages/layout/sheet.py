@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from clustering.pages.layout.components import components, letter_size
 from clustering.pages.layout.settings import LayoutSettings
 from clustering.pages.strips import INK, X_HEIGHT
 
@@ -43,6 +44,7 @@ def make_sheet(grey: np.ndarray, aspect: float, settings: LayoutSettings) -> She
     part = grey[corner[1] : end[1], corner[0] : end[0]]
     # Capitals and Chinese characters, which are all of one height, are taller in a strip.
     even = np.quantile(seen.letters[:, 3], 0.9) < 1.25 * seen.size
+    part = part[: len(part) // 2 * 2, : part.shape[1] // 2 * 2]  # even sides halve quickly
     scale = min((1.4 if even else 1) * X_HEIGHT / seen.size, 3.0)
     small = resized(part, scale, scale * aspect)
     to_scan = np.diag([*np.divide(part.shape, small.shape)[::-1], 1.0])
@@ -69,28 +71,20 @@ def _preview_at(grey: np.ndarray, aspect: float, step: int) -> Preview | None:
     if min(grey.shape) < 4 * step:
         return None
     whole = grey[: len(grey) // step * step, : grey.shape[1] // step * step]
-    small = resized(whole, 1 / step, aspect / step)
+    small = cv2.resize(whole, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    small = resized(small, 1, aspect)
     negative = _is_negative(small)
     dark = darkness(~small if negative else small, 4, 11)
     threshold, _ = cv2.threshold(dark, 0, 1, cv2.THRESH_OTSU)
     grain = np.clip(5 * np.median(dark[::7, ::7]), LEAST_CONTRAST, 2 * LEAST_CONTRAST)
-    mask = (dark > max(threshold, grain)).view(np.uint8)
-    stats = cv2.connectedComponentsWithStats(mask)[2][1:]
-    width, height, area = stats[:, 2:].T
+    _, boxes, _, area = components(dark > max(threshold, grain))
+    stats = np.column_stack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    width, height = stats[:, 2:].T
     stats = stats[(height >= 3) & (area >= 5) & (height < 12 * width) & (width < 12 * height)]
     if not len(stats):
         return None
     size = letter_size(stats[:, 2], stats[:, 3])
-    return Preview(stats[stats[:, 3] >= 0.6 * size, :4] * step, size * step, negative)
-
-
-def letter_size(width: np.ndarray, height: np.ndarray) -> float:
-    """The height of the common small letters among blots. Neither dust nor a picture counts."""
-    weight = np.minimum(np.sqrt(width * height), 3 * np.quantile(height, 0.9))
-    middle = np.quantile(height, 0.5, weights=weight**1.5, method="inverted_cdf")
-    near = (height >= 0.5 * middle) & (height <= 2 * middle)
-    low = np.quantile(height[near], 0.3, weights=weight[near], method="inverted_cdf")
-    return float(height[np.abs(height - low) <= max(1, 0.1 * low)].mean())
+    return Preview(stats[stats[:, 3] >= 0.6 * size] * step, size * step, negative)
 
 
 def skew(seen: Preview) -> float:
@@ -116,8 +110,16 @@ def resized(image: np.ndarray, across: float, down: float) -> np.ndarray:
     size = max(1, round(image.shape[1] * across)), max(1, round(len(image) * down))
     if size == image.shape[::-1]:
         return image
-    method = cv2.INTER_AREA if max(across, down) <= 1 else cv2.INTER_CUBIC
-    return cv2.resize(image, size, interpolation=method)
+    if max(across, down) > 1:
+        return cv2.resize(image, size, interpolation=cv2.INTER_CUBIC)
+    # OpenCV averages areas quickly only by whole factors, so the rest is a blur and a sampling.
+    if max(across, down) <= 0.5 and not any(side % 2 for side in image.shape):
+        half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        return resized(half, 2 * across, 2 * down)
+    if min(across, down) < 0.75:
+        sigmas = [0.3 * np.sqrt(1 / scale**2 - 0.99) for scale in (across, down)]
+        image = cv2.GaussianBlur(image, (0, 0), sigmas[0], sigmaY=sigmas[1])
+    return cv2.resize(image, size)
 
 
 def darkness(grey: np.ndarray, cell: int, cells: int) -> np.ndarray:

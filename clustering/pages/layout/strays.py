@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from clustering.pages.layout.baselines import Line
-from clustering.pages.layout.blots import Blots, is_huge
+from clustering.pages.layout.blots import Blots
 from clustering.pages.layout.sheet import Sheet
 from clustering.pages.strips import INK
 
@@ -128,9 +128,8 @@ def _in_pictures(blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray)
     """Which rows lie within a huge blot that does not frame text, or in a broken ornament."""
     boxes = rows.boxes
     x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
-    huge = is_huge(*(blots.boxes[:, 2:] - blots.boxes[:, :2]).T / blots.size)
     pictured = np.zeros(len(boxes), bool)
-    for left, top, right, bottom in blots.boxes[huge]:
+    for left, top, right, bottom in blots.frames:
         inside = (x > left) & (x < right) & (y > top) & (y < bottom)
         if (inside & long & (rows.standing >= 0.7)).sum() < 2:
             pictured |= inside
