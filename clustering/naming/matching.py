@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import DEFAULT_EPS, DEFAULTS
+from clustering.methods.average import metric_of
 from clustering.shapes.distances import distance_rows, nearest, nearest_within
-from clustering.shapes.metric import learn_metric
 from clustering.shapes.normalise import measure
-from clustering.shapes.shapes import Frame, Shapes, sample, shapes_in, shapes_of
+from clustering.shapes.shapes import Frame, Shapes, shapes_in, shapes_of
+from clustering.shapes.sizes import sample
 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
 COMMON = 0.25  # and a larger class further, by this power of its size
-LEAST_REACH = 0.01
+LEAST_REACH, MOST_REACH = 0.01, 0.07
 VOTERS = 7  # so that one wrong label does not name all its neighbours
 COPY = 1e-5  # a squared distance this small is rounding
 PROBES = 200  # this many new glyphs decide their resolution and polarity
@@ -30,17 +30,25 @@ def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
     if not len(known) or not len(new):
         return np.full(len(new), -1)
     shapes = shapes_of(known)
-    metric = learn_metric(shapes, **DEFAULTS)
+    metric = metric_of(
+        shapes,
+        size_weight=1.2,
+        likeness=0.1,
+        variation=0.0015,
+        adaptation=0.7,
+        speck_detail=0.2,
+        line_weight=0,
+    )
     points = metric.points(shapes)
     probes = new.take(np.arange(0, len(new), len(new) // PROBES + 1))
 
     def misfit(frame: Frame) -> float:
         distances = nearest(metric.points(shapes_in(frame, probes)), points, 1)[1]
-        return distances.clip(LEAST_REACH, DEFAULT_EPS).sum()
+        return distances.clip(LEAST_REACH, MOST_REACH).sum()
 
     # The first of equally good frames wins: a speck matches something at any scale.
     queries = metric.points(shapes_in(min(_frames(shapes, probes), key=misfit), new))
-    neighbours, distances = nearest_within(queries, points, VOTERS, DEFAULT_EPS)
+    neighbours, distances = nearest_within(queries, points, VOTERS, MOST_REACH)
     near = distances <= _reaches(shapes, points, names)[neighbours]
     classes, weights = names[neighbours].astype(int), near / distances.clip(COPY) ** 2
     votes = ((classes[:, :, None] == classes[:, None]) * weights[:, None]).sum(2)
@@ -58,7 +66,7 @@ def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarra
     usual_gap = np.quantile(gaps, 0.75) if gaps else np.inf
     _, classes, counts = np.unique(names, return_inverse=True, return_counts=True)
     reaches = max(GAPS * usual_gap, LEAST_REACH) * counts[classes] ** COMMON
-    return np.minimum(reaches, DEFAULT_EPS)
+    return np.minimum(reaches, MOST_REACH)
 
 
 def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:

@@ -6,23 +6,32 @@ from clustering.shapes.normalise import SIDE
 
 POOLING = 0.95  # in cells: how far an edge may move at little cost
 INK_WEIGHT = 0.7  # of the ink itself, beside its edges
-DIMENSIONS = 40
+COARSE, FINE = 40, 120  # principal axes: for the outline, and for details such as a crossbar
 BATCH = 128
 
 
 def principal_axes(pictures: np.ndarray) -> np.ndarray:
-    """At most DIMENSIONS orthonormal columns that nearly span these pictures' descriptions."""
+    """COARSE and then FINE orthonormal columns that nearly span these pictures' descriptions."""
     rows = np.concatenate([_describe(batch) for batch in _batches(pictures)])
-    axes = rows.T @ np.random.default_rng(0).standard_normal((len(rows), DIMENSIONS), np.float32)
+    random = np.random.default_rng(0)
+    coarse = rows.T @ random.standard_normal((len(rows), COARSE), np.float32)
     for _ in range(2):
-        axes = rows.T @ (rows @ np.linalg.qr(axes)[0])
-    return np.linalg.qr(axes)[0]
+        coarse = rows.T @ (rows @ np.linalg.qr(coarse)[0])
+    coarse = np.linalg.qr(coarse)[0]
+    rows -= rows @ coarse @ coarse.T
+    fine = rows.T @ (rows @ (rows.T @ random.standard_normal((len(rows), FINE), np.float32)))
+    return np.linalg.qr(np.column_stack([coarse, fine]))[0]
 
 
-def outlines(pictures: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Unit vectors along `axes`, and last the length they miss, which marks a rare shape."""
-    along = np.concatenate([_describe(batch) @ axes for batch in _batches(pictures)])
-    return np.column_stack([along, np.sqrt(np.maximum(1 - (along**2).sum(1), 0))])
+def project(pictures: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """A row for each picture: its description, a unit vector, along `axes`."""
+    return np.concatenate([_describe(batch) @ axes for batch in _batches(pictures)])
+
+
+def by_cell(projections: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """How the squared length of each projection is spread over the cells of the grid."""
+    squares = (projections @ axes.T) ** 2
+    return squares.reshape(len(projections), -1, (SIDE // 2) ** 2).sum(1)
 
 
 def _batches(pictures: np.ndarray) -> list[np.ndarray]:

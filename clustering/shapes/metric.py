@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clustering.shapes.distances import squared_distances
-from clustering.shapes.normalise import SMALLEST
-from clustering.shapes.shapes import Shapes, sample
+from clustering.shapes.shapes import Shapes
+from clustering.shapes.sizes import LETTER_HEIGHT, log_sizes, sample, speckness
+from clustering.shapes.threads import row_slices
 
-SPECK_HEIGHT, LETTER_HEIGHT = 0.3, 0.38  # in type sizes; a comma is about 0.45
 LONELY = 5  # a glyph with fewer look-alikes than this says little about the variation
 NEAR = 0.12  # points within this squared distance are mostly prints of one letter
 USUAL_NOISE, NOISE_LIMITS = 0.025, (0.012, 0.05)
@@ -21,12 +21,22 @@ class Metric(NamedTuple):
     transform: np.ndarray
     speck: np.ndarray  # the collection's mean speck
     speck_detail: float
+    line_weight: float
 
     def points(self, shapes: Shapes) -> np.ndarray:
+        """A float32 row for each glyph."""
+        points = np.empty((len(shapes.sizes), len(self.transform) + 2), np.float32)
+        for part in row_slices(len(points)):
+            points[part] = self._points(shapes.take(part))
+        return points
+
+    def _points(self, shapes: Shapes) -> np.ndarray:
+        shapes = _as_compared(shapes, self.line_weight)
         rows = _rows(shapes)
-        rows += (self.speck - rows) * (1 - self.speck_detail) * _speckness(shapes)[:, None]
+        rows += (self.speck - rows) * (1 - self.speck_detail) * speckness(shapes.sizes)[:, None]
         blank = shapes.sizes[:, :1] == 0
-        return np.column_stack([rows @ self.transform * ~blank, blank]).astype(np.float32)
+        places = np.column_stack([rows @ self.transform, self.line_weight * shapes.lifts])
+        return np.column_stack([places * ~blank, blank])
 
 
 def learn_metric(
@@ -36,6 +46,7 @@ def learn_metric(
     variation: float,
     adaptation: float,
     speck_detail: float,
+    line_weight: float,
 ) -> Metric:
     """Shrink each direction in which look-alikes differ: stroke weight, say, or mixed type sizes.
 
@@ -43,19 +54,31 @@ def learn_metric(
     have variance v is divided by sqrt(1 + v / variation). Then squared distances are divided by
     the collection's noise to the power `adaptation`, so that one EPS suits clean and worn print.
     """
-    rows, speckness = _rows(shapes), _speckness(shapes)
+    shapes = _as_compared(shapes, line_weight)
     letters = np.flatnonzero(shapes.sizes[:, 0] >= LETTER_HEIGHT)
     letters = letters[sample(shapes.sizes[letters])]
+    rows = _rows(shapes.take(letters))
     alike = squared_distances(shapes.outlines[letters], shapes.outlines[letters]) < likeness
     pairs = alike / (alike.sum(1, keepdims=True) + LONELY)
     pairs = (pairs + pairs.T) / 2
     weights = np.append(np.ones(shapes.outlines.shape[1]), [size_weight, size_weight])
-    weighted = rows[letters] * weights
+    weighted = rows * weights
     scatter = (weighted.T * pairs.sum(1) - weighted.T @ pairs) @ weighted
     variances, directions = np.linalg.eigh(scatter / max(len(letters), 1))
     transform = weights[:, None] * directions / np.sqrt(1 + variances / variation)
-    transform *= (USUAL_NOISE / _noise(rows[letters] @ transform)) ** (adaptation / 2)
-    return Metric(transform, speckness @ rows / max(speckness.sum(), 1e-9), speck_detail)
+    transform *= (USUAL_NOISE / _noise(rows @ transform)) ** (adaptation / 2)
+    return Metric(transform, _mean_speck(shapes), speck_detail, line_weight)
+
+
+def _as_compared(shapes: Shapes, line_weight: float) -> Shapes:
+    """Where lines count, a glyph's size is taken against the type of its own line."""
+    return shapes._replace(sizes=shapes.sizes_on_line()) if line_weight else shapes
+
+
+def _mean_speck(shapes: Shapes) -> np.ndarray:
+    weights = speckness(shapes.sizes)
+    specks = np.flatnonzero(weights)
+    return weights[specks] @ _rows(shapes.take(specks)) / max(weights.sum(), 1e-9)
 
 
 def _noise(points: np.ndarray) -> float:
@@ -69,11 +92,4 @@ def _noise(points: np.ndarray) -> float:
 
 
 def _rows(shapes: Shapes) -> np.ndarray:
-    log_sizes = np.log(np.hypot(shapes.sizes, SMALLEST), dtype=np.float64)
-    return np.column_stack([shapes.outlines, log_sizes])
-
-
-def _speckness(shapes: Shapes) -> np.ndarray:
-    """From 1, for a mark so low that its outline is mostly accident, to 0."""
-    heights = shapes.sizes[:, 0]
-    return np.interp(heights, [SPECK_HEIGHT, LETTER_HEIGHT], [1, 0]) * (heights > 0)
+    return np.column_stack([shapes.outlines, log_sizes(shapes.sizes)])

@@ -1,11 +1,13 @@
 """Redrawing every glyph centred, blurred and at nearly one size."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.shapes.ink import ink_batches
+from clustering.shapes.ink import Tones, batches, ink_of, tones_of
+from clustering.shapes.threads import threaded
 
 SIDE = 20  # of the canvas, in cells
 SPREAD = 3.5  # the standard deviation of a usual glyph's ink, in cells
@@ -19,7 +21,7 @@ PIXEL_BLUR = 0.5  # in pixels, at least: below this the pixel grid would show
 class Layout(NamedTuple):
     """Where each glyph's ink lies, in pixels, as (vertical, horizontal). Zeros for a blank."""
 
-    light_on_dark: bool
+    tones: Tones
     centres: np.ndarray
     spreads: np.ndarray  # standard deviations, which a stray pixel moves less than it does a box
 
@@ -31,33 +33,60 @@ class Layout(NamedTuple):
         tall = np.sort(heights)[int(0.9 * (len(heights) - 1))]
         return float(np.median(heights[heights > 0.3 * tall]))
 
+    def take(self, indices: np.ndarray) -> "Layout":
+        light_on_dark, paper, contrast = self.tones
+        tones = Tones(light_on_dark, paper[indices], contrast[indices])
+        return Layout(tones, self.centres[indices], self.spreads[indices])
+
 
 def measure(glyphs: Glyphs, light_on_dark: bool) -> Layout:
+    tones = tones_of(glyphs, light_on_dark)
     centres, spreads = np.zeros((2, len(glyphs), 2), np.float32)
-    for batch, ink in ink_batches(glyphs, light_on_dark):
+
+    def measure_batch(batch: np.ndarray) -> None:
+        ink = ink_of(glyphs, tones, batch)
         for axis, profile in enumerate((np.einsum("gyx->gy", ink), np.einsum("gyx->gx", ink))):
             shares = profile / profile.sum(1, keepdims=True, dtype=np.float64)
             positions = np.arange(shares.shape[1])
             centres[batch, axis] = centre = shares @ positions
             # A pixel is a square, whose own variance makes this the same at every resolution.
             spreads[batch, axis] = np.sqrt(shares @ positions**2 - centre**2 + 1 / 12)
-    return Layout(light_on_dark, centres, spreads)
+
+    threaded(measure_batch, batches(glyphs, tones))
+    return Layout(tones, centres, spreads)
 
 
-def redraw(glyphs: Glyphs, layout: Layout, type_size: float) -> np.ndarray:
-    """(n, SIDE, SIDE) ink. One Gaussian resampling shifts, scales and blurs."""
+def redraw(
+    glyphs: Glyphs,
+    layout: Layout,
+    type_size: float,
+    use: Callable[[np.ndarray, np.ndarray], object],
+) -> None:
+    """Call `use(indices, pictures)` on batches of all glyphs but blanks, from several threads.
+
+    A picture is SIDE x SIDE ink. One Gaussian resampling shifts, scales and blurs.
+    """
     sizes = np.sqrt((layout.spreads / type_size) ** 2 @ np.array([0.8, 0.35], "f") + SMALLEST**2)
     usual_cell = type_size / SPREAD
     cells = np.maximum(usual_cell * sizes[:, None] ** RESIZING, layout.spreads * (FIT / SIDE))
     # Enlarging a small mark must not enlarge its noise.
     blurs = np.maximum(BLUR * np.maximum(cells, usual_cell), PIXEL_BLUR)
-    pictures = np.zeros((len(glyphs), SIDE, SIDE), np.float32)
-    for batch, ink in ink_batches(glyphs, layout.light_on_dark):
+
+    def redraw_batch(batch: np.ndarray) -> None:
+        ink = ink_of(glyphs, layout.tones, batch)
         rows, columns = (
             _resampling(length, layout.centres[batch, axis], cells[batch, axis], blurs[batch, axis])
             for axis, length in enumerate(ink.shape[1:])
         )
-        pictures[batch] = rows @ ink @ columns.transpose(0, 2, 1)
+        use(batch, rows @ ink @ columns.transpose(0, 2, 1))
+
+    threaded(redraw_batch, batches(glyphs, layout.tones))
+
+
+def pictures_of(glyphs: Glyphs, layout: Layout, type_size: float) -> np.ndarray:
+    """(n, SIDE, SIDE): all pictures at once, which suits a sample."""
+    pictures = np.zeros((len(glyphs), SIDE, SIDE), np.float32)
+    redraw(glyphs, layout, type_size, pictures.__setitem__)
     return pictures
 
 

@@ -1,17 +1,84 @@
-"""Telling dark ink on light paper from the reverse."""
+"""Telling dark ink on light paper from the reverse, also where a collection has both."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from clustering.glyphs import Glyphs
+from clustering.shapes.distances import squared_distances
+from clustering.shapes.normalise import SIDE, measure, pictures_of, redraw
 
-VOTERS = 100
+VOTERS, MODELS = 100, 600
 MOST = 0.7
+ALIKE = 0.04  # a squared distance between pictures of unit length
+DISSENT = 0.3  # a larger share of votes against the majority cannot all be mistaken
 
 
-def is_light_on_dark(glyphs: Glyphs) -> bool:
-    """By a vote of some of the images. A tie means dark on light."""
-    voters = range(0, len(glyphs), len(glyphs) // VOTERS + 1)
-    return sum(_vote(glyphs[index]) for index in voters) > 0
+def in_one_polarity(glyphs: Glyphs) -> tuple[Glyphs, bool]:
+    """The glyphs, some of them inverted if need be, and whether they are now light on dark."""
+    voters, votes = _poll(glyphs, VOTERS)
+    if not _is_mixed(voters, votes):
+        return glyphs, bool(votes.sum() > 0)
+    return _inverted(glyphs, _light_on_dark(glyphs)), False
+
+
+def _poll(glyphs: Glyphs, count: int) -> tuple[Glyphs, np.ndarray]:
+    # Drawn at random, as every other image may be the inverted one.
+    drawn = np.random.default_rng(0).choice(len(glyphs), min(count, len(glyphs)), replace=False)
+    voters = glyphs.take(drawn)
+    return voters, np.array([_vote(image) for image in voters], int)
+
+
+def _is_mixed(voters: Glyphs, votes: np.ndarray) -> bool:
+    """Votes on bold type often err. True dissenters look like other voters once inverted."""
+    majority = 1 if votes.sum() > 0 else -1
+    dissenting = votes == -majority
+    if not dissenting.any():
+        return False
+    if dissenting.sum() > DISSENT * len(votes) + len(votes) ** 0.5:
+        return True
+    as_voted, type_size = _as_voted(voters, votes)
+    as_most = pictures_of(voters, measure(voters, majority > 0), type_size)
+    voted_gap, other_gap = (
+        _distances(pictures[dissenting], as_voted[~dissenting]).min(1)
+        for pictures in (as_voted, as_most)
+    )
+    return bool((voted_gap < np.minimum(ALIKE, other_gap / 4)).any())
+
+
+def _light_on_dark(glyphs: Glyphs) -> np.ndarray:
+    """For each glyph: the polarity in which it has more look-alikes, or else its own vote."""
+    voters, votes = _poll(glyphs, MODELS)
+    models, type_size = _as_voted(voters, votes)
+    support = np.zeros((2, len(glyphs)))
+    for light_on_dark, row in zip((False, True), support, strict=True):
+
+        def count(batch: np.ndarray, pictures: np.ndarray, row: np.ndarray = row) -> None:
+            row[batch] = np.exp(-_distances(pictures, models[votes != 0]) / ALIKE).sum(1)
+
+        redraw(glyphs, measure(glyphs, light_on_dark), type_size, count)
+    found = support[1] > support[0]
+    for index in np.flatnonzero(support.max(0) < 0.1).tolist():
+        if vote := _vote(glyphs[index]):
+            found[index] = vote > 0
+    return found
+
+
+def _as_voted(voters: Glyphs, votes: np.ndarray) -> tuple[np.ndarray, float]:
+    """The voters' pictures, each in the polarity that it voted for, and their type size."""
+    voters = _inverted(voters, votes > 0 if votes.sum() <= 0 else votes >= 0)
+    layout = measure(voters, light_on_dark=False)
+    return pictures_of(voters, layout, layout.type_size()), layout.type_size()
+
+
+def _distances(pictures: np.ndarray, others: np.ndarray) -> np.ndarray:
+    rows = (each.reshape(-1, SIDE**2) for each in (pictures, others))
+    return squared_distances(*(r / np.linalg.norm(r, axis=1)[:, None].clip(1e-9) for r in rows))
+
+
+def _inverted(glyphs: Glyphs, chosen: np.ndarray) -> Glyphs:
+    pixels = np.repeat(chosen * np.uint8(255), glyphs.shapes.prod(1))
+    return replace(glyphs, pixels=np.bitwise_xor(pixels, glyphs.pixels, out=pixels))
 
 
 def _vote(image: np.ndarray) -> int:
