@@ -30,8 +30,8 @@ from clustering.naming.matching import match
 from clustering.scores import score
 from clustering.tree import MergeTree
 from search.data.datasets import LabelledSet
-from search.objectives.curves import curve_of
 from search.objectives.problem import Problem
+from search.objectives.walks import curve_of
 from search.running import run_search
 from search.settings import read_settings
 
@@ -51,7 +51,7 @@ def default(data: LabelledSet) -> float:
 
 
 def tuned_dbscan(data: LabelledSet) -> float:
-    problem = Problem("dbscan", find_method("dbscan"), [data])
+    problem = Problem.of(find_method("dbscan"), [data])
     return max(problem({"q": q}).value for q in (0, 0.05, 0.1, 0.2, 0.28, 0.4, 0.5, 0.75, 1))
 
 
@@ -80,7 +80,7 @@ def best_agglomerative(data: LabelledSet) -> float:
         for linkage in ("ward", "average", "complete", "single"):
             fit = AgglomerativeClustering(1, linkage=linkage, compute_distances=True).fit(points)
             tree = MergeTree.from_linkage(np.column_stack([fit.children_, fit.distances_]))
-            scores.append(curve_of(tree, data.classes, math.inf).ari.max())
+            scores.append(curve_of(tree, data.classes, math.inf).values.max())
     return max(scores)
 
 

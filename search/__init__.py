@@ -15,10 +15,17 @@ def tune(
 ) -> "Params":
     """Do what `glyphtune run` does, and return the best parameters.
 
-    The keywords are the command's options, such as `eps_trials=50`. If Ray is already
-    initialised, that cluster does the work, and stays up.
+    The keywords are the command's options, such as `eps_trials=50`. `method` may be a `Method`,
+    and `score` a function at the top level of a module. If Ray is already initialised, that
+    cluster does the work, and stays up.
     """
+    from clustering.methods import load_method
     from search.running import run_search
     from search.settings import read_settings
 
+    methods = settings.get("method") or []
+    methods = methods if isinstance(methods, list | tuple) else [methods]
+    settings["method"] = [load_method(method) for method in methods]
+    if callable(score := settings.get("score")):
+        settings["score"] = f"{score.__module__}:{score.__name__}"
     return run_search(read_settings(None, {"data": data, **settings}))

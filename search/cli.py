@@ -47,16 +47,26 @@ def storage_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.argument("study_file", metavar="[STUDY.toml]", type=PATH, required=False)
 @click.option("--data", metavar="DIR", multiple=True, help="Images, or a page with a box file.")
 @click.option("--labels", metavar="CSV", multiple=True, help="[default: the one CSV in --data]")
-@click.option("--method", multiple=True, help="average, dbscan or module:name.  [default: both]")
+@click.option(
+    "--method", multiple=True, help="Built in, or module:name.  [default: average and dbscan]"
+)
+@click.option("--score", help="ari, work or module:function.  [default: ari]")
 @click.option("--trials", type=int, help="Of stage 1, the distance.  [default: 60]")
 @click.option("--eps-trials", type=int, help="Of stage 2, EPS.  [default: 60]")
 @click.option("--subsets", type=int, help="How many stage 2 averages over.  [default: 50]")
 @click.option("--subset-size", type=int, help="[default: 5000, or 2/3 of a smaller set]")
+@click.option("--sampler", help="tpe, random, cmaes, qmc or nsgaii.  [default: tpe]")
+@click.option("--pruner", help="none, median, halving or hyperband.  [default: none]")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Start no more trials after this.")
+@click.option("--trial-timeout", type=float, metavar="SECONDS", help="Fail a longer trial.")
 @click.option("--holdout", type=float, help="The fraction of images kept from both stages.")
 @click.option("--seed", type=int, help="[default: 0]")
 @click.option("--from-scratch", is_flag=True, default=None, help="Do not try the default first.")
+@click.option("--start-from", metavar="NAME|DIR", help="Try that study's best trials first.")
 @click.option("--skip-unreadable", is_flag=True, default=None, help="Leave unreadable files out.")
 @click.option("--workers", type=int, help="[default: one for each CPU]")
+@click.option("--cpus-per-trial", type=int, help="[default: 1]")
+@click.option("--gpus-per-trial", type=float, help="It may be a fraction.  [default: 0]")
 @click.option("--address", metavar="RAY", help="HOST:PORT or auto.  [default: an embedded Ray]")
 @click.option("--study", metavar="NAME", help="[default: glyphtune]")
 @storage_options
@@ -119,30 +129,31 @@ def fetch(to: Path | None, url: str | None) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 @plain_errors()
 def status(as_json: bool, **where: str | None) -> None:
-    """List the studies with their progress, best values and failures."""
+    """Show each search's data, progress, failures, scores and winner."""
     from search.reports.status import read_status, show_status
 
     with _database(**where) as database:
-        rows = read_status(database)
-    if as_json:
-        click.echo(json.dumps(rows, indent=2))
-    else:
-        show_status(rows)
+        if as_json:
+            click.echo(json.dumps(read_status(database), indent=2))
+        else:
+            show_status(database)
 
 
 @glyphtune.command()
 @storage_options
 @click.option("--study", metavar="NAME", help="Needed if the database holds several.")
+@click.option("--method", multiple=True, help="Only this one. Can be repeated.  [default: all]")
 @plain_errors()
-def export(study: str | None, **where: str | None) -> None:
+def export(study: str | None, method: tuple[str, ...], **where: str | None) -> None:
     """Rebuild params.json, the logs and the plots from the database alone."""
     from search.reports.export import export
+    from search.reports.verdict import advice
     from search.settings import Settings
 
     out = Path(where["out"] or Settings().out)
     with _database(**where) as database:
-        export(database, study, out)
-    click.echo(f"Wrote {out / 'params.json'}")
+        best = export(database, study, out, method)
+    click.echo(f"Wrote {out / 'params.json'}\n{advice(best, out / 'params.json')}")
 
 
 @glyphtune.command()

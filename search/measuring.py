@@ -1,55 +1,64 @@
-"""Measurements that are spread over the workers, a subset to a task."""
+"""Measurements of one method that are spread over the workers, a subset to a task."""
 
-import hashlib
-import sys
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from clustering.methods import BUILT_IN, find_method, load_method
-from clustering.methods.params import Params
-from search.data.datasets import Data, Draw
+from clustering.methods.method import Parameters
+from clustering.methods.params import Params, choose_params
+from search.candidates import Candidate
+from search.data.datasets import Data, Draw, LabelledSet
 from search.objectives.curves import Curve, mean_curve, settle
-from search.objectives.problem import (
-    Point,
-    Problem,
-    Subsets,
-    subset_curve,
-    subset_limits,
-    subset_scores,
-)
+from search.objectives.prepared import PreparedSet, prepare
+from search.objectives.problem import Problem, limit_sample_sizes, rung_sizes
+from search.objectives.scores import Score
+from search.objectives.subsets import Subsets, subset_curve, subset_limits, subset_marks
 from search.settings import Settings
 from search.workers.pool import Pool
 
 OTHER_SIZES = (50, 200, 1000, 5000, 20_000)
 GLYPHS_PER_OTHER_SIZE = (1500, 50_000)  # small subsets vary much, and large ones little
 FEWEST_LABELS = 40  # in a subset, or its best EPS is an accident
+GLYPHS_FOR_THE_DEFAULT = 15_000  # enough to compare it with a method that shares no work with it
 
 
 class Measurer:
-    def __init__(self, method: str, data: Data, settings: Settings, pool: Pool) -> None:
-        self.data, self.settings, self.pool = data, settings, pool
-        self.problem = Problem(method, find_method(load_method(method)), data.tuning)
+    def __init__(
+        self,
+        candidate: Candidate,
+        score: Score,
+        data: Data,
+        settings: Settings,
+        pool: Pool,
+        modules: Sequence[ModuleType],
+    ) -> None:
+        """`modules` are the user's own, which the workers do not have."""
+        self.method, self.score, self.data = candidate.method, score, data
+        self.settings, self.pool, self.modules = settings, pool, modules
         self.sizes = [each.subset_size(settings.subset_size) for each in data.tuning]
+        self.rungs = [] if settings.pruner == "none" else rung_sizes(data.tuning)
+
+    def share(self, value: Any) -> Any:
+        return self.pool.share(value, *self.modules)
+
+    @cached_property
+    def problem(self) -> Problem:
+        sizes = [*limit_sample_sizes(self.method, self.data.tuning), *self.rungs]
+        return self._prepare(self.data.tuning, sizes)
 
     @cached_property
     def shared(self) -> Any:
         """The problem, in Ray's object store."""
-        return self._share(self.problem)
+        return self.share(self.problem)
 
-    def code_fingerprint(self) -> str | None:
-        """Of a user's method, whose trials say nothing about an edited one."""
-        file = getattr(_own_module(self.problem), "__file__", None)
-        return file and hashlib.sha256(Path(file).read_bytes()).hexdigest()[:12]
+    def tuning_curve(self, parameters: Parameters) -> Curve:
+        """The mean score over the tuning subsets, at every EPS: g."""
+        return self._mean_curve(parameters, self.sizes, self.settings.subsets)
 
-    def g(self, point: Point) -> Curve:
-        return self._mean_curve(point, self.sizes, self.settings.subsets)
-
-    def eps_for_other_sizes(self, point: Point) -> dict[int, float]:
+    def eps_for_other_sizes(self, parameters: Parameters) -> dict[int, float]:
         counts, found = [len(each) for each in self.data.tuning], {}
         labelled_share = min(each["labelled"] / each["images"] for each in self.data.descriptions)
         for size in OTHER_SIZES:
@@ -57,46 +66,60 @@ class Measurer:
             if is_new and size * labelled_share >= FEWEST_LABELS:
                 least, most = (total // size for total in GLYPHS_PER_OTHER_SIZE)
                 subsets = max(least, min(self.settings.subsets, most), 3)
-                curve = self._mean_curve(point, [min(size, count) for count in counts], subsets)
+                curve = self._mean_curve(parameters, [min(size, n) for n in counts], subsets)
                 found[size] = curve.optimum().eps
         return found
 
-    def scores(self, params: Params) -> dict[str, Any]:
-        """What inference gets with these parameters, on fresh subsets and on the holdout."""
-        found = {}
-        tests = {"fresh_subsets": (self.data.tuning, self.sizes, self.settings.subsets)}
-        if self.data.holdout:
-            tests["holdout"] = (self.data.holdout, [len(each) for each in self.data.holdout], 1)
-        for key, (sets, sizes, count) in tests.items():
-            problem = self._share(Problem(params.method, params.implementation, sets))
+    def scores(self, params: Params, parameters: Parameters) -> dict[str, Any]:
+        """What inference gets, on fresh subsets and on the holdout; and what the default gets."""
+        tests = {"fresh_subsets": (self.shared, self.sizes, self.settings.subsets)}
+        if holdout := self.data.holdout:
+            tests["holdout"] = (self.share(self._prepare(holdout)), [*map(len, holdout)], 1)
+        tuned, untuned, default = {}, {}, choose_params()
+        for key, (problem, sizes, count) in tests.items():
             subsets = Subsets(sizes, self.settings.seed, Draw.FRESH)
             eps = [params.eps_for(size) for size in sizes]
-            calls = (
-                (subset_scores, problem, subsets, n, params.keywords, eps) for n in range(count)
+            compared = count if self.method.tunes_shapes else GLYPHS_FOR_THE_DEFAULT // sum(sizes)
+            marks = self.pool.gather(
+                (subset_marks, problem, subsets, number, parameters, eps, rival)
+                for number in range(count)
+                for rival in [default if number < max(compared, 1) else None]
             )
-            scores = np.array(self.pool.gather(calls))  # by subset, set and index
-            ari, rand = np.average(scores, axis=1, weights=[each.weight for each in sets]).T
-            found[key] = {
-                "ari": float(ari.mean()),
-                "spread": float(ari.std()),
-                "rand": float(rand.mean()),
-                "ari_by_set": scores[..., 0].mean(axis=0).tolist(),
-            }
-        return found
+            tuned[key] = self._summary([rows[0] for rows in marks])
+            untuned[key] = self._summary([rows[1] for rows in marks if len(rows) > 1])
+        return tuned | {"untuned_default": untuned}
 
-    def _mean_curve(self, point: Point, sizes: Sequence[int], count: int) -> Curve:
-        subsets = Subsets(sizes, self.settings.seed, Draw.TUNING)
+    def _summary(self, rows: list[Any]) -> dict[str, Any]:
+        marks = np.array(rows)  # by subset, set and field of Marks
+        weights = [each.weight for each in self.data.tuning]
+        value, ari, rand, work = np.average(marks, axis=1, weights=weights).T
+        return {
+            "value": float(value.mean()),
+            "spread": float(value.std()),
+            "ari": float(ari.mean()),
+            "rand": float(rand.mean()),
+            "work": float(work.mean()),
+            "ari_by_set": marks[..., 1].mean(axis=0).tolist(),
+        }
+
+    def _mean_curve(self, parameters: Parameters, sizes: Sequence[int], count: int) -> Curve:
+        subsets, shared = Subsets(sizes, self.settings.seed, Draw.TUNING), self.shared
 
         def up_to(limit: float) -> Curve:
-            calls = ((subset_curve, self.shared, subsets, n, point, limit) for n in range(count))
+            calls = ((subset_curve, shared, subsets, n, parameters, limit) for n in range(count))
             return mean_curve(self.pool.gather(calls))
 
-        [limits] = self.pool.gather([(subset_limits, self.shared, subsets, point)])
+        if not self.method.limit_saves_time:
+            return up_to(np.inf)
+        [limits] = self.pool.gather([(subset_limits, shared, subsets, parameters)])
         return settle(up_to, limits)
 
-    def _share(self, problem: Problem) -> Any:
-        return self.pool.share(problem, _own_module(problem))
-
-
-def _own_module(problem: Problem) -> ModuleType | None:
-    return None if problem.name in BUILT_IN else sys.modules[problem.name.partition(":")[0]]
+    def _prepare(self, sets: Sequence[LabelledSet], sample_sizes: Sequence[int] = ()) -> Problem:
+        """On the workers, which may have the GPUs and libraries that it takes."""
+        if not self.method.prepare:
+            return Problem([prepare(self.method, each, sample_sizes) for each in sets], self.score)
+        method = self.share(self.method)
+        prepared: list[PreparedSet] = self.pool.gather(
+            (prepare, method, each, sample_sizes) for each in sets
+        )
+        return Problem(prepared, self.score)

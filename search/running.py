@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 def run_search(settings: Settings) -> "Params":
     """Tune each method, write the results, and return the winner's parameters."""
-    with Pool(settings.address, settings.workers) as pool:
+    cpus, gpus = settings.cpus_per_trial, settings.gpus_per_trial
+    with Pool(settings.address, settings.workers, cpus=cpus, gpus=gpus) as pool:
         from search.tuning import tune_methods  # slow, so an embedded Ray starts meanwhile
 
         return tune_methods(settings, pool)

@@ -1,143 +1,135 @@
 """The two stages for one method. Each step first looks in the database for its result."""
 
-from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
 import msgspec
-import optuna
-from optuna.distributions import FloatDistribution
 from optuna.trial import FrozenTrial
 
-from clustering.methods.params import Params, choose_params
+from clustering.methods.method import Parameters
+from clustering.methods.params import Params
+from search.candidates import Candidate
 from search.data.datasets import Draw
+from search.lookups import record_lookups
 from search.measuring import Measurer
+from search.objectives.confusions import draw_confusions
 from search.objectives.curves import Curve
-from search.objectives.problem import MeanOverSubsets, Point, Subsets
-from search.reports.confusions import draw_confusions
+from search.objectives.projections import project
+from search.objectives.subsets import Subsets
 from search.reports.console import progress, say
-from search.reports.dashboard import StudyPage
-from search.reports.projections import project
-from search.storage.database import Database
-from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS, FileStore
-from search.storage.studies import (
-    DISTANCE,
-    EPS,
-    SETTINGS,
-    Name,
-    open_study,
-    ranked_trials,
-    set_budget,
-)
-from search.storage.trials import Tally, TrialQueue
-from search.workers.supervisor import Supervisor
-from search.workers.tasks import Stage
+from search.storage.definitions import Definition
+from search.storage.files import CONFUSIONS, CURVE, PROJECTIONS
+from search.storage.results import load_result, save_result
+from search.storage.studies import DISTANCE, EPS, StoredStudy, parameters_of
+from search.studying import Search
+from search.workers.shift import Task
 
 
 class MethodSearch:
-    def __init__(self, measurer: Measurer, database: Database) -> None:
-        self.measurer, self.database, self.files = measurer, database, FileStore(database)
-        self.settings, self.pool, self.problem = measurer.settings, measurer.pool, measurer.problem
-        self.distance_study = self._open(DISTANCE)
+    def __init__(
+        self, search: Search, candidate: Candidate, measurer: Measurer, definition: Definition
+    ) -> None:
+        """`definition` is what all methods of the search have in common."""
+        self.search, self.candidate, self.measurer = search, candidate, measurer
+        self.settings, self.files = search.settings, search.files
+        self.definition = definition | candidate.definition()
+        self.inherited = search.inherited(candidate.name)
+        self.first = search.open(candidate.name, DISTANCE, self.definition)
 
-    def run(self) -> None:
-        best = self._tune_distance()
-        study = self._open(f"{EPS}{best.number}")
-        curve = self._tune_eps(study, best.params)
-        if not self.files.load(study, PARAMS):
-            self._save_pictures(study, best, curve)
-            # The parameters go last: they mark the search as finished.
-            self.files.save(study, PARAMS, self._conclude(best, curve).to_json())
+    def run(self, timeout: float | None) -> None:
+        best = self._tune_parameters(timeout)
+        studies, curve = [self.first], None
+        if not self.candidate.method.is_flat:
+            stage = f"{EPS}{best.number}"
+            studies.append(
+                self.search.open(self.candidate.name, stage, self.definition, self.first.origin)
+            )
+            curve = self._tune_eps(studies[-1], parameters_of(best))
 
-    def _tune_distance(self) -> FrozenTrial:
-        method, shipped = self.problem.method, choose_params()
-        space = {key: FloatDistribution(span.low, span.high) for key, span in method.ranges.items()}
-        from_shipped = shipped.method == self.problem.name and not self.settings.from_scratch
-        first = {key: shipped.keywords[key] for key in space} if from_shipped else method.defaults
-        budget = self.settings.trials if space else 1
-        self._run_stage(self.distance_study, budget, space, first, lambda: self.measurer.shared)
-        return ranked_trials(self.distance_study)[0]
+        stored = [load_result(self.files, study) for study in studies]
+        params = stored[-1]
+        # A stage 2 is for one trial, but a flat method's study may have found a better one.
+        is_new = not params or params.scores["whole_set"].get("trial", best.number) != best.number
+        if is_new or not params:
+            params = self._conclude(best, curve)
+        self._save_pictures(studies, best, params, replace=is_new)
+        if any(each != params for each in stored) or not self.first.get("finished_methods"):
+            save_result(self.files, studies, params)  # last, for it marks the search as finished
 
-    def _tune_eps(self, study: optuna.Study, point: Point) -> Curve:
+    def _tune_parameters(self, timeout: float | None) -> FrozenTrial:
+        space, measurer = self.candidate.space, self.measurer
+        is_searched = any(not each.single() for each in space.distributions().values())
+        budget = self.settings.trials if is_searched else 1
+        points = [self.candidate.first_point(self.settings.from_scratch), *self.inherited]
+        self.search.begin_with(self.first, [*filter(None, map(space.admitted, points))], budget)
+        task = cache(lambda: measurer.share(Task(space, measurer.problem)))
+        steps = len(measurer.rungs) + len(measurer.sizes) - 1
+        self.search.optimise(self.first, task, budget, timeout, steps)
+        return self.first.ranked_trials()[0]
+
+    def _tune_eps(self, study: StoredStudy, parameters: Parameters) -> Curve:
         if stored := self.files.load_arrays(study, CURVE):
-            curve = Curve(**stored)
+            curve = Curve.from_stored(stored)
         else:
-            say(f"{self.problem.name}: building the curves of {self.settings.subsets} subsets")
-            curve = self.measurer.g(point)
+            say(f"{self.candidate.name}: building the curves of {self.settings.subsets} subsets")
+            curve = self.measurer.tuning_curve(parameters)
             self.files.save_arrays(study, CURVE, curve._asdict())
-        self._run_stage(
-            study,
-            self.settings.eps_trials,
-            {"eps": FloatDistribution(0, curve.searched_up_to())},
-            {"eps": curve.optimum().eps},
-            cache(lambda: self.pool.share(MeanOverSubsets(curve, self.problem.describe(point)))),
-        )
+        budget, derive = self.settings.eps_trials, self.candidate.method.derived
+        study.set("budget", budget)
+        with progress(str(study.name), budget, self.search.title) as show:
+            trials, shown = self.search.trials_of(study), derive(parameters) if derive else {}
+            record_lookups(self.search.database, trials, curve, budget, shown, show)
         return curve
 
-    def _save_pictures(self, study: optuna.Study, best: FrozenTrial, curve: Curve) -> None:
-        shared, point = self.measurer.shared, best.params
-        example = Subsets(self.measurer.sizes, self.settings.seed, Draw.FRESH)
-        projections, confusions = self.pool.gather(
-            [
-                (project, shared, example, point, curve.optimum().eps),
-                (draw_confusions, shared, point, best.user_attrs["eps"]),
-            ]
+    def _conclude(self, best: FrozenTrial, curve: Curve | None) -> Params:
+        name, method, measurer = self.candidate.name, self.candidate.method, self.measurer
+        say(
+            f"{name}: {'tuning EPS for other sizes, and ' if curve else ''}scoring on fresh subsets"
         )
-        self.files.save_arrays(study, PROJECTIONS, projections)
-        for each in (self.distance_study, study):
-            self.files.save(each, CONFUSIONS, confusions)
-            StudyPage(self.files, each).update()
-
-    def _conclude(self, best: FrozenTrial, curve: Curve) -> Params:
-        say(f"{self.problem.name}: tuning EPS for other sizes, and scoring on fresh subsets")
-        optimum, shipped, size = curve.optimum(), choose_params(), max(self.measurer.sizes)
+        parameters, size = method.defaults | parameters_of(best), max(measurer.sizes)
+        found = {key: best.user_attrs.get(key) for key in ("eps_from", "eps_below", "clusters")}
+        scores = {"whole_set": self._entry(best.values[0], trial=best.number, **found)}
+        eps, eps_by_size = None, {}
+        if curve:
+            optimum = curve.optimum()
+            eps, spread = optimum.eps, float(curve.spread[curve.step_at(optimum.eps)])
+            eps_by_size = measurer.eps_for_other_sizes(parameters) | {size: eps}
+            scores["tuning_subsets"] = self._entry(optimum.value, spread=spread)
         params = Params.at(
-            self.problem.name,
-            best.params,
-            optimum.eps,
+            name,
+            parameters,
+            eps,
+            version=method.version,
             subset_size=size,
-            eps_by_size=self.measurer.eps_for_other_sizes(best.params) | {size: optimum.eps},
-            preprocessing=self.problem.method.preprocessing,
-            data=self.measurer.data.descriptions,
+            eps_by_size=eps_by_size,
+            preprocessing=method.preprocessing,
+            data=measurer.data.descriptions,
+            score=self.settings.score,
         )
-        interval = {key: best.user_attrs[key] for key in ("eps_from", "eps_below", "clusters")}
-        spread = float(curve.spread[curve.step_at(optimum.eps)])
-        scores = {
-            "whole_set": {"ari": best.value, **interval},
-            "tuning_subsets": {"ari": optimum.ari, "spread": spread},
-            **self.measurer.scores(params),
-        }
-        if params.method == shipped.method:
-            scores["untuned_default"] = self.measurer.scores(shipped)
-        return msgspec.structs.replace(params, scores=scores)
+        return msgspec.structs.replace(params, scores=scores | measurer.scores(params, parameters))
 
-    def _run_stage(
-        self,
-        study: optuna.Study,
-        budget: int,
-        space: Mapping[str, FloatDistribution],
-        first: Point,
-        objective: Callable[[], Any],
+    def _entry(self, value: float, **others: Any) -> dict[str, Any]:
+        named = {"ari": value} if self.settings.score == "ari" else {}
+        return {"value": value} | named | {k: v for k, v in others.items() if v is not None}
+
+    def _save_pictures(
+        self, studies: list[StoredStudy], best: FrozenTrial, params: Params, *, replace: bool
     ) -> None:
-        set_budget(study, budget)
-        stage = Stage(self.database.url, study._study_id, budget, self.settings.seed, space, first)
-        queue, page = TrialQueue(self.database.engine, stage.study_id), StudyPage(self.files, study)
-        with progress(study.study_name, budget) as show_progress:
-
-            def show(tally: Tally) -> None:
-                show_progress(tally)
-                page.refresh(tally)
-
-            Supervisor(self.pool, queue, stage).run(objective, show)
-        page.update()
-
-    def _open(self, stage: str) -> optuna.Study:
-        method = self.problem.method
-        definition = {key: getattr(self.settings, key) for key in SETTINGS} | {
-            "data": self.measurer.data.descriptions,
-            "space": {key: [span.low, span.high] for key, span in method.ranges.items()},
-            "preprocessing": method.preprocessing,
-            "code": self.measurer.code_fingerprint(),
-        }
-        name = Name(self.settings.study, self.problem.name, stage)
-        return open_study(self.database, name, definition)
+        """Stage 1's confusions are at its trial's best EPS, and stage 2's at glyphsort's."""
+        parameters, sets = parameters_of(best), self.measurer.data.tuning
+        example = Subsets(self.measurer.sizes, self.settings.seed, Draw.FRESH)
+        cuts = [[best.user_attrs.get("eps")] * len(sets), [params.eps_for(len(s)) for s in sets]]
+        pictures: list[tuple[Any, ...]] = [
+            (studies[-1], PROJECTIONS, project, example, parameters, params.eps),
+            *(
+                (s, CONFUSIONS, draw_confusions, parameters, c)
+                for s, c in zip(studies, cuts, strict=False)
+            ),
+        ]
+        wanted = [each for each in pictures if replace or not self.files.link(*each[:2])]
+        drawn = self.search.pool.gather(
+            (function, self.measurer.shared, *rest) for _, _, function, *rest in wanted
+        )
+        for (study, name, *_), picture in zip(wanted, drawn, strict=True):
+            save = self.files.save_arrays if name == PROJECTIONS else self.files.save
+            save(study, name, picture)

@@ -15,7 +15,7 @@ from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
 from clustering.naming.labelled import fetched_set, load_labelled
 from clustering.scores import UNLABELLED, number_classes
-from search.settings import Settings
+from search.data.options import DataSettings
 
 
 class Draw(IntEnum):
@@ -86,7 +86,7 @@ class Data:
     skipped: Sequence[str]
 
 
-def load_data(settings: Settings) -> Data:
+def load_data(settings: DataSettings) -> Data:
     sources = list(_load(settings))
     sets = [LabelledSet.of(*each) for each in sources]
     tuning, holdout = [], []
@@ -100,7 +100,7 @@ def load_data(settings: Settings) -> Data:
     return Data(tuning, holdout, [whole.description() for whole in sets], skipped)
 
 
-def _load(settings: Settings) -> Iterator[tuple[str, Source, float]]:
+def _load(settings: DataSettings) -> Iterator[tuple[str, Source, float]]:
     """Each `--data` weighs the same. In a folder of pages, each page is a set with a share."""
     folders = [Path(data) for data in settings.data] or [fetched_set()]
     labels: list[Path | None] = [Path(csv) for csv in settings.labels] or [None]

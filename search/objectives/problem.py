@@ -1,114 +1,113 @@
-"""What the workers compute. Every score is a mean over the labelled sets."""
+"""The objective of stage 1. Every score is a weighted mean over the labelled sets."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence, Sized
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clustering.methods.method import Method
-from clustering.scores import score
-from search.data.datasets import Draw, LabelledSet
-from search.objectives.curves import Curve, curve_of, likely_limits, mean_curve, settle
+from clustering.methods.method import Method, Parameters
+from search.data.datasets import LabelledSet
+from search.objectives.curves import Curve, mean_curve, settle
+from search.objectives.objective import Outcome, Report
+from search.objectives.prepared import PreparedSet, prepare
+from search.objectives.scores import ARI, Score
+from search.objectives.walks import curve_of, is_walked, likely_limits
 
-Point = dict[str, float]
 # A sample's size, and the size of set above which it pays. Each narrows the limit for the next.
-SAMPLES = ((500, 500), (6000, 24_000))
-
-
-class Outcome(NamedTuple):
-    value: float
-    attributes: dict[str, Any]
-
-
-class Subsets(NamedTuple):
-    """A numbered series of random subsets, the same on every machine."""
-
-    sizes: Sequence[int]  # one for each set
-    seed: int
-    draw: Draw
+LIMIT_SAMPLES = ((500, 500), (6000, 24_000))
+RUNG_DIVISORS = (9, 3)  # a pruner first sees the score on a ninth of the largest set, then a third
+SMALLEST_RUNG = 100
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A method and the sets to tune it on. Workers get it from Ray's object store."""
+    """The prepared sets of one method. Workers get it from Ray's object store."""
 
-    name: str
-    method: Method
-    sets: Sequence[LabelledSet]
+    sets: Sequence[PreparedSet]
+    score: Score = ARI
 
-    def subset(self, subsets: Subsets, number: int) -> "Problem":
-        sets = [
-            whole.subset(size, subsets.seed, subsets.draw, number)
-            for whole, size in zip(self.sets, subsets.sizes, strict=True)
-        ]
-        return Problem(self.name, self.method, sets)
+    @classmethod
+    def of(cls, method: Method, sets: Sequence[LabelledSet], score: Score = ARI) -> "Problem":
+        """Prepare the sets in this process."""
+        sizes = limit_sample_sizes(method, sets)
+        return cls([prepare(method, each, sizes) for each in sets], score)
 
-    def curve(self, point: Point, limit: float) -> Curve:
-        """The ARI at every EPS up to `limit`."""
-        curves = [
-            curve_of(self._tree(each, limit, point), each.classes, limit) for each in self.sets
-        ]
-        return mean_curve(curves, [each.weight for each in self.sets])
+    @property
+    def method(self) -> Method:
+        return self.sets[0].method
 
-    def _tree(self, data: LabelledSet, limit: float, point: Point) -> Any:
-        return self.method.tree_of(self.method.prepared(data.glyphs), len(data), limit, point)
+    @property
+    def weights(self) -> list[float]:
+        return [each.data.weight for each in self.sets]
 
-    def limits(self, point: Point) -> list[float]:
+    def __call__(self, parameters: Parameters, report: Report | None = None) -> Outcome:
+        """The score on the whole sets; for a method with a tree, at the best EPS."""
+        self.method.check("the method", parameters)
+        if report:
+            for size in rung_sizes(self.sets):
+                report(self._sampled(size)._outcome(parameters, None).value)
+        value, attributes = self._outcome(parameters, report)
+        derived = self.method.derived(parameters) if self.method.derived else {}
+        return Outcome(value, derived | attributes)
+
+    def curve(self, parameters: Parameters, limit: float, report: Report | None = None) -> Curve:
+        """The score at every EPS up to `limit`. `report` gets the best so far between the sets."""
+        curves: list[Curve] = []
+        for each in self.sets:
+            if report and curves:
+                report(mean_curve(curves, self.weights[: len(curves)]).values.max())
+            tree = each.tree(limit, parameters)
+            curves.append(curve_of(tree, each.data.classes, limit, self.score))
+        return mean_curve(curves, self.weights)
+
+    def limits(self, parameters: Parameters) -> list[float]:
         """Ever larger limits, of which the first is probably enough to find the best EPS."""
         limits = [math.inf]
-        for size, least in SAMPLES if self.method.limit_saves_time else ():
-            if max(map(len, self.sets)) > least:
-                samples = [each.subset(size, Draw.SAMPLE) for each in self.sets]
-                per_set = [
-                    likely_limits(self._tree(s, limits[0], point), s.classes, limits[0])
-                    for s in samples
-                ]
-                limits = sorted({*limits, *np.max(per_set, axis=0).tolist()})
+        for size in limit_sample_sizes(self.method, self.sets) if is_walked(self.score) else ():
+            first = limits[0]
+            per_set = [
+                likely_limits(each.tree(first, parameters), each.data.classes, first, self.score)
+                for each in self._sampled(size).sets
+            ]
+            limits = sorted({*limits, *np.max(per_set, axis=0).tolist()})
         return limits
 
-    def describe(self, point: Point) -> dict[str, Any]:
-        """A trial's attributes in the dashboard, beyond its parameters."""
-        return self.method.derived(point) if self.method.derived else {}
+    def _outcome(self, parameters: Parameters, report: Report | None) -> Outcome:
+        if self.method.is_flat:
+            return self._flat_outcome(parameters, report)
+        limits = self.limits(parameters)
 
-    def __call__(self, point: Point) -> Outcome:
-        """The objective of stage 1: the exact maximum over EPS of f."""
-        best = settle(lambda limit: self.curve(point, limit), self.limits(point)).optimum()
-        found = {"eps": best.eps, "eps_from": best.eps_from, "eps_below": best.eps_below}
-        return Outcome(best.ari, self.describe(point) | found | {"clusters": round(best.clusters)})
+        def curve_up_to(limit: float) -> Curve:
+            return self.curve(parameters, limit, report if limit == limits[0] else None)
 
+        best = settle(curve_up_to, limits).optimum()
+        interval = {"eps": best.eps, "eps_from": best.eps_from, "eps_below": best.eps_below}
+        return Outcome(best.value, interval | {"clusters": round(best.clusters)})
 
-@dataclass(frozen=True)
-class MeanOverSubsets:
-    """The objective of stage 2: g, read off its curve."""
+    def _flat_outcome(self, parameters: Parameters, report: Report | None) -> Outcome:
+        rows: list[tuple[float, int]] = []
 
-    curve: Curve
-    attributes: dict[str, Any]
+        def mean() -> list[float]:
+            return np.average(rows, axis=0, weights=self.weights[: len(rows)]).tolist()
 
-    def __call__(self, point: Point) -> Outcome:
-        step = self.curve.step_at(point["eps"])
-        found = {"spread": self.curve.spread[step], "clusters": self.curve.clusters[step].round(1)}
-        return Outcome(float(self.curve.ari[step]), self.attributes | found)
+        for each in self.sets:
+            if report and rows:
+                report(mean()[0])
+            clusters = each.cluster(None, parameters)
+            rows.append((self.score(each.data.classes, clusters), clusters.max() + 1))
+        value, count = mean()
+        return Outcome(value, {"clusters": round(count)})
 
-
-def subset_limits(problem: Problem, subsets: Subsets, point: Point) -> list[float]:
-    return problem.subset(subsets, 0).limits(point)
-
-
-def subset_curve(
-    problem: Problem, subsets: Subsets, number: int, point: Point, limit: float
-) -> Curve:
-    return problem.subset(subsets, number).curve(point, limit)
+    def _sampled(self, size: int) -> "Problem":
+        return replace(self, sets=[each.sample(size) for each in self.sets])
 
 
-def subset_scores(
-    problem: Problem, subsets: Subsets, number: int, point: Point, eps: Sequence[float]
-) -> np.ndarray:
-    """The ARI and Rand index that inference gets on each set, with an EPS for each."""
-    return np.array(
-        [
-            score(each.classes, problem.method.cluster(each.glyphs, cut, point))
-            for each, cut in zip(problem.subset(subsets, number).sets, eps, strict=True)
-        ]
-    )
+def limit_sample_sizes(method: Method, sets: Sequence[Sized]) -> list[int]:
+    largest = max(map(len, sets)) if method.limit_saves_time else 0
+    return [size for size, least in LIMIT_SAMPLES if largest > least]
+
+
+def rung_sizes(sets: Sequence[Sized]) -> list[int]:
+    sizes = [max(map(len, sets)) // divisor for divisor in RUNG_DIVISORS]
+    return [size for size in sizes if size >= SMALLEST_RUNG]

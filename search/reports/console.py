@@ -10,14 +10,11 @@ from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
-from sqlalchemy import URL
 
 from clustering.methods.params import Params
-from clustering.naming.plausibility import look_random
-from search.data.datasets import Data
-from search.settings import Settings
+from search.objectives.scores import title_of
+from search.storage.results import value_of
 from search.storage.trials import Tally
-from search.storage.urls import shown
 
 LOG_SECONDS = 5  # between progress lines, where the output is a log and not a terminal
 
@@ -37,26 +34,12 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     console.print(table)
 
 
-def introduce(settings: Settings, data: Data, url: URL) -> None:
-    for line in data.skipped:
-        say(f"Skipped {line}")
-    for whole, tuning in zip(data.descriptions, data.tuning, strict=True):
-        held = whole["images"] - len(tuning)
-        say(
-            f"{describe_set(whole)}{f', {held} held out' if held else ''}; "
-            f"{settings.subsets} subsets of {tuning.subset_size(settings.subset_size)}"
-        )
-        if look_random(tuning.glyphs, tuning.classes):
-            say("Warning: these labels hardly go with the shapes. Are they for other images?")
-    say(f"Study {settings.study} in {shown(url)}")
-
-
 def describe_set(description: dict[str, Any]) -> str:
     return "{name}: {images} images, {labelled} labelled in {classes} classes".format(**description)
 
 
 @contextmanager
-def progress(title: str, budget: int) -> Iterator[Callable[[Tally], None]]:
+def progress(title: str, budget: int, score: str) -> Iterator[Callable[[Tally], None]]:
     console = Console()
     columns = (BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
     bar = Progress(*columns, console=console, transient=True)
@@ -64,11 +47,12 @@ def progress(title: str, budget: int) -> Iterator[Callable[[Tally], None]]:
 
     def show(tally: Tally) -> None:
         nonlocal line, logged
-        line = f"{title}: {tally.complete}/{budget} trials"
-        line += "" if tally.best is None else f", best ARI {tally.best:.6f}"
+        line = f"{title}: {tally.done}/{budget} trials"
+        line += "" if tally.best is None else f", best {score} {tally.best:.6f}"
+        line += f", {tally.pruned} pruned" if tally.pruned else ""
         line += f", {tally.failed} failed" if tally.failed else ""
-        bar.update(task, completed=tally.complete, description=line)
-        due = time.monotonic() > logged + LOG_SECONDS and tally.complete < budget
+        bar.update(task, completed=tally.done, description=line)
+        due = time.monotonic() > logged + LOG_SECONDS and tally.done < budget
         if due and not console.is_terminal:
             logged = time.monotonic()
             say(line)
@@ -78,37 +62,42 @@ def progress(title: str, budget: int) -> Iterator[Callable[[Tally], None]]:
     say(line)
 
 
-def compare(results: Sequence[Params], winner: Params) -> None:
+def describe_values(values: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{key} = {value:.6g}" if isinstance(value, float) else f"{key} = {value}"
+        for key, value in values.items()
+    )
+
+
+def describe_result(params: Params) -> str:
+    """Unlike `Params.describe`, this needs no code of the method."""
+    stored = {key: v for key, v in {"P": params.p, "EPS": params.eps}.items() if v is not None}
+    return ", ".join(filter(None, [params.method, describe_values(stored | params.parameters)]))
+
+
+def compare(results: Sequence[Params], winner: Params | None) -> None:
     """The tuned methods side by side with the untuned default."""
     rows = [(f"{each.method}, tuned" + " *" * (each is winner), each.scores) for each in results]
-    rows += [
-        ("default, untuned", each.scores["untuned_default"])
-        for each in results
-        if "untuned_default" in each.scores
-    ]
+    by_preference = sorted(results, key=lambda each: each is not winner)
+    untuned = [p.scores["untuned_default"] for p in by_preference if "untuned_default" in p.scores]
+    rows += [("default, untuned", scores) for scores in untuned[:1]]
     columns = {
-        "Whole set (f)": ("whole_set", "{ari:.6f}"),
-        "Subsets (g)": ("tuning_subsets", "{ari:.6f}"),
-        "Fresh subsets": ("fresh_subsets", "{ari:.4f} ± {spread:.4f}"),
+        "Whole set (f)": ("whole_set", "{value:.6f}"),
+        "Subsets (g)": ("tuning_subsets", "{value:.6f}"),
+        "Fresh subsets": ("fresh_subsets", "{value:.4f} ± {spread:.4f}"),
+        **({} if results[0].score == "ari" else {"ARI": ("fresh_subsets", "{ari:.4f}")}),
+        **({"Work": ("fresh_subsets", "{work:.1f}")} if results[0].score == "work" else {}),
         "Rand index": ("fresh_subsets", "{rand:.4f}"),
-        "Holdout": ("holdout", "{ari:.4f}"),
+        "Holdout": ("holdout", "{value:.4f}"),
     }
-    columns = {title: cell for title, cell in columns.items() if cell[0] in winner.scores}
+    used = {title: cell for title, cell in columns.items() if any(cell[0] in s for _, s in rows)}
+
+    def cell(entry: dict[str, Any] | None, form: str) -> str:
+        return form.format(**entry | {"value": value_of(entry)}) if entry else ""
+
     show_table(
-        ["ARI", *columns],
-        (
-            [
-                name,
-                *(
-                    form.format(**scores[key]) if key in scores else ""
-                    for key, form in columns.values()
-                ),
-            ]
-            for name, scores in rows
-        ),
+        [title_of(results[0].score), *used],
+        ([name, *(cell(s.get(key), form) for key, form in used.values())] for name, s in rows),
     )
-    others = "".join(f", {key} = {value:.4g}" for key, value in winner.parameters.items())
-    say(f"* {winner.describe(winner.subset_size or 1)}{others}")
-    untuned = dict(rows).get("default, untuned")
-    if untuned and untuned["fresh_subsets"]["ari"] >= winner.scores["fresh_subsets"]["ari"]:
-        say("Tuning gained nothing here: glyphsort does as well without --params.")
+    if winner:
+        say(f"* {describe_result(winner)}")

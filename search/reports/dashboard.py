@@ -1,103 +1,114 @@
 """What a study shows in optuna-dashboard beyond its trials."""
 
-import math
-import re
+import hashlib
+import html
+import io
+import json
 import time
-from collections.abc import Sequence
 from typing import Any
 
-import optuna
-import optuna_dashboard
-from optuna.trial import FrozenTrial
-from plotly import graph_objects as go
-from plotly.subplots import make_subplots
-
 from search.objectives.curves import Curve
-from search.reports.console import describe_set
+from search.objectives.scores import title_of
+from search.reports.notes import with_remarks, write_note
+from search.reports.panels import panels_of
 from search.storage.database import patiently
-from search.storage.files import CONFUSIONS, CURVE, FileStore, file_id
-from search.storage.studies import DISTANCE, Name, complete_trials
+from search.storage.files import CURVE, FileStore
+from search.storage.results import SearchRecord, read_searches
+from search.storage.studies import DISTANCE, StoredStudy
 from search.storage.trials import Tally
 
-REFRESH_SECONDS = 15
+FIRST_SECONDS, REFRESH_SECONDS = 3, 15
+
+Figure = dict[str, Any]  # in plotly's schema
+
+
+def update_pages(files: FileStore, search_name: str) -> None:
+    """Of every study in the search, since a new result changes what the others' notes say."""
+    search = read_searches(files)[search_name]
+    for study in search.studies:
+        StudyPage(files, study).update(search)
 
 
 class StudyPage:
-    """A study's note and curve."""
+    """A study's note and figure."""
 
-    def __init__(self, files: FileStore, study: optuna.Study) -> None:
+    def __init__(self, files: FileStore, study: StoredStudy) -> None:
         self.files, self.study = files, study
-        self.name = Name(*study.study_name.split("/"))
-        self.due, self.shown = -math.inf, 0
+        self.due, self.shown = time.monotonic() + FIRST_SECONDS, 0
 
     def refresh(self, tally: Tally) -> None:
         if tally.complete > self.shown and tally.running and time.monotonic() > self.due:
-            self.update()
+            self.update(None)
             self.due, self.shown = time.monotonic() + REFRESH_SECONDS, tally.complete
 
     @patiently
-    def update(self) -> None:
-        if self.name.stage == DISTANCE:
-            figure = _distance_figure(complete_trials(self.study))
-        else:
-            figure = _eps_figure(Curve(**self.files.load_arrays(self.study, CURVE)))
-        note = self._note()
-        with self.files.database.exclusive():
-            optuna_dashboard.save_plotly_graph_object(self.study, figure, graph_object_id="curve")
-            # Whatever someone wrote below the rule in the dashboard stays.
-            remarks = optuna_dashboard.get_note(self.study).partition("\n---\n")[2]
-            optuna_dashboard.save_note(self.study, f"{note}\n\n---\n{remarks}")
+    def update(self, search: SearchRecord | None) -> None:
+        """Write what has changed since the last time, and nothing else."""
+        study, files = self.study.study, self.files
+        figure, note = self._figure(), write_note(files, self.study, search)
+        # A renamed study has lost its figure.
+        drawn = hashlib.sha256(json.dumps([study.study_name, figure]).encode()).hexdigest()
+        page = {"note": note, "figure": drawn}
+        if self._last_written() == page:
+            return
+        import optuna_dashboard  # slow, as it loads scikit-learn
+        from plotly.graph_objects import Figure
 
-    def _note(self) -> str:
-        definition: dict[str, Any] = self.study.user_attrs["definition"]
-        if self.name.stage == DISTANCE:
-            task = (
-                f"Stage 1 tunes {', '.join(definition['space']) or 'nothing'}. A trial's value is "
-                "the adjusted Rand index (ARI) on the whole set, at the best EPS."
-            )
-        else:
-            task = (
-                f"Stage 2 tunes EPS, with the parameters of trial {self.name.stage.split('-')[-1]} "
-                f"of stage 1. A trial's value is the mean ARI on {definition['subsets']} subsets "
-                f"of at most {definition['subset_size']} images."
-            )
-        parts = [
-            f"## {_as_text(self.name.method)}",
-            _as_text(task),
-            "\n".join(f"- {_as_text(describe_set(each))}" for each in definition["data"]),
-            f"Seed {definition['seed']}; {definition['holdout']:.0%} of the images are held out.",
-        ]
-        if self.files.load(self.study, CONFUSIONS):
-            path = f"/artifacts/{self.study._study_id}/{file_id(self.study, CONFUSIONS)}"
-            parts += ["### The best trial's worst confusions", f"![The worst confusions]({path})"]
-        return "\n\n".join(parts)
+        with files.database.exclusive():
+            last = self._last_written()
+            if figure and last.get("figure") != drawn:
+                optuna_dashboard.save_plotly_graph_object(
+                    study, Figure(figure), graph_object_id="curve"
+                )
+            if last.get("note") != note:
+                shown = optuna_dashboard.get_note(study)
+                optuna_dashboard.save_note(study, with_remarks(note, last.get("note", ""), shown))
+            files.write(self.study.key, io.BytesIO(json.dumps(page).encode()))
+
+    def _last_written(self) -> dict[str, str]:
+        return json.loads(self.files.read(self.study.key) or "{}")
+
+    def _figure(self) -> Figure | None:
+        score = html.escape(title_of(self.study.definition["score"]))
+        if self.study.name.stage == DISTANCE:
+            return _parameters_figure(self.study, score)
+        arrays = self.files.load_arrays(self.study, CURVE)
+        return _eps_figure(Curve.from_stored(arrays), score) if arrays else None
 
 
-def _as_text(text: str) -> str:
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+def _parameters_figure(study: StoredStudy, score: str) -> Figure | None:
+    if not (panels := panels_of(study)):
+        return None
+    traces, axes = [], {}
+    for column, panel in enumerate(panels, 1):
+        name = html.escape(panel.title)
+        mode = "lines+markers" if len(panels) == 1 else "markers"
+        dots = {"x": panel.positions, "y": panel.values, "xaxis": f"x{column}"}
+        traces.append({"type": "scatter", "mode": mode, "name": name, **dots})
+        axes[f"xaxis{column}"] = {
+            "title": {"text": name},
+            "type": "log" if panel.is_log else "-",
+            "domain": [(column - 0.93) / len(panels), (column - 0.07) / len(panels)],
+        }
+    over = traces[0]["name"] if len(panels) == 1 else "each parameter"
+    return _titled(traces, axes, f"{score} over {over}", score)
 
 
-def _distance_figure(trials: Sequence[FrozenTrial]) -> go.Figure:
-    names = list(trials[0].params)
-    figure = make_subplots(cols=max(len(names), 1), shared_yaxes=True)
-    for column, name in enumerate(names, 1):
-        x, y = zip(*sorted((trial.params[name], trial.value) for trial in trials), strict=True)
-        mode = "lines+markers" if len(names) == 1 else "markers"
-        figure.add_scatter(x=x, y=y, mode=mode, name=name, row=1, col=column)
-        figure.update_xaxes(title="Q = 1/P" if name == "q" else name, row=1, col=column)
-    return _titled(figure, f"ARI over {'Q' if names == ['q'] else 'each parameter'}")
+def _eps_figure(curve: Curve, score: str) -> Figure:
+    eps, mean, spread = curve.sampled(0, curve.searched_up_to())
+    edge = {"line": {"width": 0}, "hoverinfo": "skip"}
+    traces = [
+        {"type": "scatter", "dx": eps[1], "y": values.round(5).tolist(), **style}
+        for values, style in (
+            (mean - spread, edge),
+            (mean + spread, edge | {"fill": "tonexty", "fillcolor": "#bcd"}),
+            (mean, {"name": "g", "line": {"color": "#147"}}),
+        )
+    ]
+    title = f"Mean {score} over EPS, ± one standard deviation"
+    return _titled(traces, {"xaxis": {"title": {"text": "EPS"}}}, title, score)
 
 
-def _eps_figure(curve: Curve) -> go.Figure:
-    eps, ari, spread = curve.sampled(0, curve.searched_up_to())
-    x, edge = eps.tolist(), {"line": {"width": 0}, "hoverinfo": "skip"}
-    figure = go.Figure()
-    figure.add_scatter(x=x, y=(ari - spread).tolist(), **edge)
-    figure.add_scatter(x=x, y=(ari + spread).tolist(), fill="tonexty", fillcolor="#bcd", **edge)
-    figure.add_scatter(x=x, y=ari.tolist(), name="g", line={"color": "#147"})
-    figure.update_xaxes(title="EPS")
-    return _titled(figure, "Mean ARI over EPS, ± one standard deviation")
-
-
-def _titled(figure: go.Figure, title: str) -> go.Figure:
-    return figure.update_layout(title=title, yaxis_title="ARI", showlegend=False, template="none")
+def _titled(traces: list[Any], axes: dict[str, Any], title: str, score: str) -> Figure:
+    layout = {"title": {"text": title}, "yaxis": {"title": {"text": score}}, "showlegend": False}
+    return {"data": traces, "layout": layout | axes | {"template": "none"}}

@@ -1,86 +1,99 @@
 """Writing a search's results from its database alone."""
 
 import csv
+import hashlib
+import json
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
-
-import msgspec
-import optuna
-from optuna.trial import FrozenTrial
 
 from clustering.errors import InputError
-from clustering.files.outputs import NOT_GLYPHS, writing
+from clustering.files.outputs import NOT_GLYPHS, read_record, writing
 from clustering.methods.params import Params
 from search.objectives.curves import Curve
-from search.reports.console import compare
+from search.reports.console import compare, say
+from search.reports.verdict import misfit
 from search.storage.database import Database
 from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS, FileStore
-from search.storage.studies import DISTANCE, EPS, complete_trials, list_studies, ranked_trials
+from search.storage.results import Result, read_searches, winner_of
+from search.storage.studies import StoredStudy
 from search.storage.urls import shown
 
-
-class Finished(NamedTuple):
-    params: Params
-    distance_study: optuna.Study
-    eps_study: optuna.Study
+UNLOGGED = ("node", "traceback")
 
 
 def export(
     database: Database, search: str | None, out: Path, methods: Sequence[str] = ()
 ) -> Params:
-    """Write each finished method's files, and the best one's parameters as params.json."""
+    """Write each method's files, and the best one's parameters as params.json."""
     files = FileStore(database)
-    results = _finished(files, search, methods)
-    winner = max((each.params for each in results), key=lambda p: p.scores["fresh_subsets"]["ari"])
-    with writing(out, "export") as (stage, _):
+    results = _results(files, search, methods)
+    winner, purpose = winner_of(results), _purpose(results)
+    # More methods of the same search make the earlier winner needless. Nothing else does.
+    earlier = {each.purpose for each in read_record(out).values()}
+    needless = [each for each in earlier if set(each.split()) <= set(purpose.split())]
+    fault = misfit(winner)
+    with writing(out, purpose, supersedes=needless) as (stage, notes):
         (plots := stage / "plots").mkdir()
         (plots / NOT_GLYPHS).touch()
-        (stage / PARAMS).write_bytes(winner.to_json())
+        if not fault:
+            (stage / PARAMS).write_bytes(winner.to_json())
         for result in results:
             prefix = re.sub(r"\W", "-", result.params.method)
-            (stage / f"params-{prefix}.json").write_bytes(result.params.to_json())
-            _write_log(stage / f"{prefix}-stage1-log.csv", result.distance_study.trials)
-            _write_log(stage / f"{prefix}-stage2-log.csv", result.eps_study.trials)
-            _draw(plots, prefix, result, files)
-    compare([each.params for each in results], winner)
+            if not fault:
+                (stage / f"params-{prefix}.json").write_bytes(result.params.to_json())
+            for number, study in enumerate((result.first, result.second), 1):
+                if study:
+                    _write_log(stage / f"{prefix}-stage{number}-log.csv", study)
+            if lost := list(_draw(plots, prefix, result, files)):
+                notes.append(
+                    f"{result.params.method}: the database no longer has {', '.join(lost)}; "
+                    "run the search's command again to restore what is missing"
+                )
+    compare([each.params for each in results], None if fault else winner)
+    for note in notes:
+        say(note)
+    if fault:
+        raise InputError(f"wrote no parameters, since {fault}")
     return winner
 
 
-def _finished(files: FileStore, search: str | None, methods: Sequence[str]) -> list[Finished]:
-    studies = list_studies(files.database)
-    searches = sorted({name.search for name in studies})
-    if search is None and len(searches) == 1:
-        search = searches[0]
-    if search not in searches:
-        listed = ", ".join(searches) or "none"
+def _results(files: FileStore, name: str | None, methods: Sequence[str]) -> list[Result]:
+    searches = read_searches(files)
+    if name is None and len(searches) == 1:
+        [name] = searches
+    if name is None or name not in searches:
+        listed = ", ".join(sorted(searches)) or "none"
         raise InputError(f"give --study one of those in {shown(files.database.url)}: {listed}")
-
-    results = []
-    for name, study in studies.items():
-        is_wanted = name.search == search and (not methods or name.method in methods)
-        if not is_wanted or name.stage != DISTANCE:
-            continue
-        # A larger budget may have found a better trial whose stage 2 is not done yet.
-        for trial in ranked_trials(study):
-            eps_study = studies.get(name._replace(stage=f"{EPS}{trial.number}"))
-            if eps_study and (stored := files.load(eps_study, PARAMS)):
-                results.append(Finished(msgspec.json.decode(stored, type=Params), study, eps_study))
-                break
-    if not results:
-        raise InputError(f"the study {search} is not finished; run its command again to resume")
-    return results
+    search = searches[name]
+    if not search.results:
+        raise InputError(f"the study {name} is not finished; run its command again to resume")
+    if missing := [each for each in methods or search.missing if each not in search.results]:
+        raise InputError(
+            f"the study {name} has no result for {', '.join(missing)}, which may be the best: it "
+            "is unfinished or was deleted. Run the search's command again, or export with "
+            + " ".join(f"--method {each}" for each in search.results)
+        )
+    return [result for method, result in search.results.items() if not methods or method in methods]
 
 
-def _write_log(path: Path, trials: Sequence[FrozenTrial]) -> None:
-    rows = [
-        {"trial": trial.number, "state": trial.state.name, "ari": trial.value}
-        | trial.params
-        | {key: value for key, value in trial.user_attrs.items() if key != "node"}
-        for trial in trials
-    ]
+def _purpose(results: Sequence[Result]) -> str:
+    """A word for each method, which differs in any other search."""
+    identities = (json.dumps([*r.last.name[:2], r.last.origin, r.params.data]) for r in results)
+    words = (hashlib.sha256(each.encode()).hexdigest()[:12] for each in identities)
+    return " ".join(["glyphtune", *sorted(words)])
+
+
+def _write_log(path: Path, study: StoredStudy) -> None:
+    value = "ari" if study.definition["score"] == "ari" else "value"
+    rows = []
+    for trial in study.trials():
+        own = {"trial": trial.number, "state": trial.state.name, value: trial.value}
+        found = {key: each for key, each in trial.user_attrs.items() if key not in UNLOGGED}
+        taken = own.keys() | found.keys()
+        chosen = {f"param_{k}" if k in taken else k: each for k, each in trial.params.items()}
+        rows.append(own | chosen | found)
     with path.open("w", encoding="utf-8", newline="") as file:
         columns = list(dict.fromkeys(key for row in rows for key in row))
         writer = csv.DictWriter(file, columns, lineterminator="\n")
@@ -88,13 +101,25 @@ def _write_log(path: Path, trials: Sequence[FrozenTrial]) -> None:
         writer.writerows(rows)
 
 
-def _draw(folder: Path, prefix: str, result: Finished, files: FileStore) -> None:
+def _draw(folder: Path, prefix: str, result: Result, files: FileStore) -> Iterator[str]:
+    """Yield what could not be drawn, because someone deleted it."""
     from search.reports import plots  # matplotlib is slow to import
 
-    title, study = result.params.method, result.eps_study
-    first, curve = complete_trials(result.distance_study), Curve(**files.load_arrays(study, CURVE))
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # labels the font lacks
-        plots.plot_distance_stage(folder / f"{prefix}-stage1.png", title, first)
-        plots.plot_eps_stage(folder / f"{prefix}-stage2.png", title, complete_trials(study), curve)
-        plots.plot_projections(folder, prefix, files.load_arrays(study, PROJECTIONS))
-    (folder / f"{prefix}-{CONFUSIONS}").write_bytes(files.load(study, CONFUSIONS) or b"")
+        if result.first:
+            plots.plot_first_stage(folder / f"{prefix}-stage1.png", result.first)
+        else:
+            yield "stage 1"
+        if result.second and (arrays := files.load_arrays(result.second, CURVE)):
+            curve = Curve.from_stored(arrays)
+            plots.plot_eps_stage(folder / f"{prefix}-stage2.png", result.second, curve)
+        elif result.params.eps is not None:
+            yield CURVE if result.second else "stage 2"
+        if arrays := files.load_arrays(result.last, PROJECTIONS):
+            plots.plot_projections(folder, prefix, arrays)
+        else:
+            yield PROJECTIONS
+    if picture := files.load(result.last, CONFUSIONS):
+        (folder / f"{prefix}-{CONFUSIONS}").write_bytes(picture)
+    else:
+        yield CONFUSIONS

@@ -8,50 +8,55 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from optuna.trial import FrozenTrial
 
 from clustering.scores import UNLABELLED
 from search.objectives.curves import Curve
+from search.objectives.scores import title_of
+from search.reports.panels import Panel, panels_of
+from search.storage.studies import StoredStudy
 
 BEST: dict[str, Any] = {"marker": "*", "s": 160, "color": "tab:red", "zorder": 3}
 NAMED_CLASSES = 25
 
 
-def plot_distance_stage(path: Path, title: str, trials: Sequence[FrozenTrial]) -> None:
-    """The best ARI of each trial over each parameter, and over the trial's number."""
-    best, values = max(trials, key=lambda trial: trial.values), [t.values[0] for t in trials]
-    panels = {name: [trial.params[name] for trial in trials] for name in best.params}
-    panels["trial"] = [trial.number for trial in trials]
+def plot_first_stage(path: Path, study: StoredStudy) -> None:
+    """The value of each complete trial over each parameter, and over the trial's number."""
+    trials, score = study.complete_trials(), title_of(study.definition["score"])
+    best = study.ranked_trials()[0]
+    numbers, values = [trial.number for trial in trials], [trial.values[0] for trial in trials]
+    panels = [*panels_of(study), Panel("trial", numbers, values, best.number, is_log=False)]
     rows = -(-len(panels) // 3)
     columns = -(-len(panels) // rows)
     figure = Figure((max(4.2 * columns, 7), 3.8 * rows), layout="constrained")
-    for place, (name, positions) in enumerate(panels.items()):
-        axes = figure.add_subplot(rows, columns, place + 1)
-        axes.scatter(positions, values, s=12, alpha=0.7)
-        axes.scatter(best.params.get(name, best.number), values[trials.index(best)], **BEST)
-        axes.set(xlabel="Q = 1/P" if name == "q" else name, ylabel="ARI at the best EPS")
-    figure.suptitle(f"{title}, stage 1: best ARI {best.value:.6f} on the whole set")
+    for place, panel in enumerate(panels):
+        axes = figure.add_subplot(rows, columns, place + 1, xscale="log" if panel.is_log else None)
+        axes.scatter(panel.positions, panel.values, s=12, alpha=0.7)
+        if panel.best is not None:
+            axes.scatter([panel.best], [best.values[0]], **BEST)
+        axes.set_xlabel(panel.title, parse_math=False)
+        axes.set_ylabel(score if study.definition["flat"] else f"{score} at the best EPS")
+    figure.suptitle(f"{study.name.method}, stage 1: best {score} {best.value:.6f} on the whole set")
     figure.savefig(path, dpi=100)
 
 
-def plot_eps_stage(path: Path, title: str, trials: Sequence[FrozenTrial], curve: Curve) -> None:
+def plot_eps_stage(path: Path, study: StoredStudy, curve: Curve) -> None:
     """The whole curve, and its top enlarged."""
-    best = curve.optimum()
-    near = np.flatnonzero(curve.ari >= best.ari - 0.02)
-    end = np.append(curve.eps, curve.reach())[near[-1] + 1]
+    best, trials = curve.optimum(), study.complete_trials()
+    score = title_of(study.definition["score"])
     figure = Figure((11, 4), layout="constrained")
     whole, top = figure.subplots(1, 2)
-    for axes, span in ((whole, (0, curve.searched_up_to())), (top, (curve.eps[near[0]], end))):
-        eps, ari, spread = curve.sampled(*span)
-        axes.fill_between(eps, ari - spread, ari + spread, alpha=0.25, lw=0, label="± 1 s.d.")
-        axes.plot(eps, ari, label="mean over the subsets")
+    for axes, span in ((whole, (0, curve.searched_up_to())), (top, curve.top())):
+        eps, mean, spread = curve.sampled(*span)
+        axes.fill_between(eps, mean - spread, mean + spread, alpha=0.25, lw=0, label="± 1 s.d.")
+        axes.plot(eps, mean, label="mean over the subsets")
         inside = [trial for trial in trials if span[0] <= trial.params["eps"] <= span[1]]
         tried = [trial.params["eps"] for trial in inside], [trial.value for trial in inside]
         axes.scatter(*tried, s=8, color="black", label="trials", zorder=2)
-        axes.scatter(best.eps, best.ari, label="best", **BEST)
-        axes.set(xlabel="EPS", ylabel="ARI")
+        axes.scatter(best.eps, best.value, label="best", **BEST)
+        axes.set(xlabel="EPS", ylabel=score)
     whole.legend()
-    figure.suptitle(f"{title}, stage 2: best mean ARI {best.ari:.6f} at EPS {best.eps:.6g}")
+    found = f"best mean {score} {best.value:.6f} at EPS {best.eps:.6g}"
+    figure.suptitle(f"{study.name.method}, stage 2: {found}")
     figure.savefig(path, dpi=100)
 
 

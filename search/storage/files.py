@@ -1,39 +1,45 @@
 """A study's files, kept in the database so that every machine can reach them."""
 
 import io
-import json
+import tempfile
 import uuid
-from dataclasses import asdict
-from mimetypes import guess_type
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import optuna
 import sqlalchemy as sql
-from optuna.artifacts import ArtifactMeta, get_all_artifact_meta
+from optuna.artifacts import upload_artifact
 from optuna.artifacts.exceptions import ArtifactNotFound
 
 from search.storage.database import FILES, Database, patiently
+from search.storage.studies import StoredStudy
 
 CURVE, PROJECTIONS = "curve.npz", "projections.npz"
 CONFUSIONS, PARAMS = "confusions.png", "params.json"
 
 
 class FileStore:
-    """An Optuna artifact store, and on top of it a study's files by name."""
+    """An Optuna artifact store, and on top of it a study's files by name.
+
+    The study's attribute `files` gives each name's artifact. Optuna's own list of them is lost
+    when the dashboard renames a study, and cannot be read once it has deleted one.
+    """
 
     def __init__(self, database: Database) -> None:
         self.database, self.engine = database, database.engine
 
     def open_reader(self, artifact_id: str) -> BinaryIO:
-        with self.engine.connect() as db:
-            content = db.scalar(sql.select(FILES.c.content).where(FILES.c.id == artifact_id))
+        content = self.read(artifact_id)
         if content is None:
             raise ArtifactNotFound(artifact_id)
         return io.BytesIO(content)
 
+    def read(self, artifact_id: str) -> bytes | None:
+        with self.engine.connect() as db:
+            return db.scalar(sql.select(FILES.c.content).where(FILES.c.id == artifact_id))
+
     def write(self, artifact_id: str, content_body: BinaryIO) -> None:
-        with self.database.exclusive(), self.engine.begin() as db:
+        with self.engine.begin() as db:
             db.execute(FILES.delete().where(FILES.c.id == artifact_id))
             db.execute(FILES.insert(), {"id": artifact_id, "content": content_body.read()})
 
@@ -42,31 +48,42 @@ class FileStore:
             db.execute(FILES.delete().where(FILES.c.id == artifact_id))
 
     @patiently
-    def save(self, study: optuna.Study, name: str, content: bytes) -> None:
+    def save(self, study: StoredStudy, name: str, content: bytes) -> None:
         """Unlike Optuna's `upload_artifact`, this replaces a file of the same name."""
-        key = file_id(study, name)
-        self.write(key, io.BytesIO(content))
-        meta = ArtifactMeta(key, name, guess_type(name)[0] or "application/octet-stream", None)
-        self.database.storage.set_study_system_attr(
-            study._study_id, f"artifacts:{key}", json.dumps(asdict(meta))
-        )
+        with self.database.exclusive(), tempfile.TemporaryDirectory() as folder:
+            if self.link(study, name):
+                self.write(_artifact_id(study, name), io.BytesIO(content))
+                return
+            (file := Path(folder, name)).write_bytes(content)
+            key = upload_artifact(
+                artifact_store=self, file_path=str(file), study_or_trial=study.study
+            )
+            self.remove(_artifact_id(study, name))
+            study.set("files", study.get("files", {}) | {name: key})
 
     @patiently
-    def load(self, study: optuna.Study, name: str) -> bytes | None:
-        for meta in get_all_artifact_meta(study):
-            if meta.filename == name:
-                return self.open_reader(meta.artifact_id).read()
-        return None
+    def load(self, study: StoredStudy, name: str) -> bytes | None:
+        return self.read(_artifact_id(study, name))
 
-    def save_arrays(self, study: optuna.Study, name: str, arrays: dict[str, Any]) -> None:
+    @patiently
+    def link(self, study: StoredStudy, name: str) -> str | None:
+        """The file's address in the dashboard, if the dashboard has the file."""
+        storage, key = self.database.storage, _artifact_id(study, name)
+        study_id = storage.get_study_id_from_name(study.study.study_name)
+        is_listed = any(each.endswith(key) for each in storage.get_study_system_attrs(study_id))
+        return f"/artifacts/{study_id}/{key}" if is_listed and self.read(key) is not None else None
+
+    def save_arrays(self, study: StoredStudy, name: str, arrays: dict[str, Any]) -> None:
         np.savez(buffer := io.BytesIO(), **arrays)
         self.save(study, name, buffer.getvalue())
 
-    def load_arrays(self, study: optuna.Study, name: str) -> dict[str, Any]:
+    def load_arrays(self, study: StoredStudy, name: str) -> dict[str, Any]:
         content = self.load(study, name)
         arrays = np.load(io.BytesIO(content)) if content else {}
         return {key: array if array.ndim else array.item() for key, array in arrays.items()}
 
 
-def file_id(study: optuna.Study, name: str) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{study.study_name}/{name}"))
+def _artifact_id(study: StoredStudy, name: str) -> str:
+    """Studies without an origin are older than the attribute `files`, and derived the id."""
+    derived = uuid.uuid5(uuid.NAMESPACE_URL, f"{study.name}{study.origin}/{name}")
+    return study.get("files", {}).get(name, str(derived))

@@ -1,20 +1,24 @@
-"""The Optuna studies of a search: NAME/METHOD/1-distance and NAME/METHOD/2-eps-for-trial-N."""
+"""The Optuna studies of a search: NAME/METHOD/1-distance and NAME/METHOD/2-eps-for-trial-N.
 
+All that glyphtune needs to know of a study is in its user attributes, since the dashboard keeps
+those when it renames one.
+"""
+
+import uuid
 import warnings
-from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
 import optuna
 from optuna.exceptions import ExperimentalWarning
 from optuna.trial import FrozenTrial, TrialState
 
-from clustering.errors import InputError
+from clustering.methods.method import Parameters
 from search.storage.database import Database, patiently
+from search.storage.definitions import Definition, check_same, read_definition
 
-FORMAT = 1
 DISTANCE, EPS = "1-distance", "2-eps-for-trial-"
-SETTINGS = ("seed", "subsets", "subset_size", "holdout")
-METHOD_SETTINGS = ("space", "preprocessing", "code")
 
 
 class Name(NamedTuple):
@@ -26,77 +30,93 @@ class Name(NamedTuple):
         return "/".join(self)
 
 
+@dataclass(frozen=True)
+class StoredStudy:
+    study: optuna.Study
+    name: Name  # as it was created, whatever it is called now
+    definition: Definition
+
+    @property
+    def origin(self) -> str:
+        """Shared by a stage 1 and the stages 2 that were built on its trials."""
+        return self.definition["origin"]
+
+    @property
+    def key(self) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.name}/{self.origin}"))
+
+    @patiently
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.study.user_attrs.get(key, default)
+
+    @patiently
+    def set(self, key: str, value: Any) -> None:
+        self.study.set_user_attr(key, value)
+
+    @patiently
+    def trials(self) -> list[FrozenTrial]:
+        return self.study.get_trials(deepcopy=False)
+
+    def complete_trials(self) -> list[FrozenTrial]:
+        return [trial for trial in self.trials() if trial.state == TrialState.COMPLETE]
+
+    def ranked_trials(self) -> list[FrozenTrial]:
+        """Best first, and the earlier of equals, so that every driver picks the same."""
+        return sorted(self.complete_trials(), key=lambda trial: (-trial.values[0], trial.number))
+
+
+def parameters_of(trial: FrozenTrial) -> Parameters:
+    """The method's keywords, which a function may have derived from what Optuna suggested."""
+    return trial.user_attrs.get("parameters", trial.params)
+
+
 @patiently
-def list_studies(database: Database) -> dict[Name, optuna.Study]:
+def list_studies(database: Database) -> list[StoredStudy]:
     """The studies that glyphtune made, oldest first."""
-    found = {}
+    found = []
     for frozen in database.storage.get_all_studies():
-        parts = frozen.study_name.split("/")
+        if not isinstance(stored := frozen.user_attrs.get("definition"), dict):
+            continue
+        definition = read_definition(frozen.study_name, stored)
+        parts = definition.get("name") or frozen.study_name.split("/")
         if len(parts) == 3 and parts[2].startswith((DISTANCE, EPS)):
-            if frozen.user_attrs.get("definition", {}).get("format", FORMAT) > FORMAT:
-                raise InputError(f"{frozen.study_name} is from a newer glyphtune; upgrade")
             study = optuna.load_study(study_name=frozen.study_name, storage=database.storage)
-            found[Name(*parts)] = study
+            found.append(StoredStudy(study, Name(*parts), definition))
     return found
 
 
 @patiently
-def open_study(database: Database, name: Name, definition: dict[str, Any]) -> optuna.Study:
-    """Create or resume a study. All studies of a search have the same data and settings."""
-    definition = {"format": FORMAT, **definition}
+def open_study(
+    database: Database, name: Name, definition: Definition, title: str, origin: str | None = None
+) -> StoredStudy:
+    """Create or resume a study whose values are called `title`. A stage 2 needs its `origin`.
+
+    All studies of a search have the same data and settings.
+    """
     with database.exclusive():
-        for other, study in list_studies(database).items():
-            stored = study.user_attrs.get("definition")
-            if other.search != name.search or not stored:
-                continue
-            keys = SETTINGS + METHOD_SETTINGS * (other.method == name.method)
-            if differences := list(_differences(stored, definition, keys)):
-                raise InputError(
-                    f"the study {name.search} was made with other data or settings: "
-                    f"{'; '.join(differences)}. Give a new --study name, and another --out to "
-                    "keep its results apart"
-                )
-        study = optuna.create_study(
-            study_name=str(name),
-            storage=database.storage,
-            direction="maximize",
-            load_if_exists=True,
-        )
+        others = [each for each in list_studies(database) if each.name.search == name.search]
+        for other in others:
+            check_same(name.search, other.definition, definition, other.name.method == name.method)
+        found = [each for each in others if each.name == name and origin in (None, each.origin)]
+        if found:
+            study, origin = found[0].study, found[0].origin
+        else:
+            study = _create(database, str(name))
+            origin = uuid.uuid4().hex if origin is None else origin
+        definition = definition | {"name": list(name), "origin": origin}
         study.set_user_attr("definition", definition)
         with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
-            study.set_metric_names(["ARI"])
-    return study
+            study.set_metric_names([title])
+    return StoredStudy(study, name, definition)
 
 
-@patiently
-def set_budget(study: optuna.Study, budget: int) -> None:
-    study.set_user_attr("budget", budget)
-
-
-@patiently
-def complete_trials(study: optuna.Study) -> list[FrozenTrial]:
-    return study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-
-
-def ranked_trials(study: optuna.Study) -> list[FrozenTrial]:
-    """Best first, and the earlier of equals, so that every driver picks the same."""
-    return sorted(complete_trials(study), key=lambda trial: (-trial.values[0], trial.number))
-
-
-def _differences(
-    stored: dict[str, Any], wanted: dict[str, Any], keys: tuple[str, ...]
-) -> Iterator[str]:
-    for key in keys:
-        if stored[key] != wanted[key]:
-            yield f"{key.replace('_', '-')} was {stored[key]}, is now {wanted[key]}"
-    if len(stored["data"]) != len(wanted["data"]):
-        yield f"it had {len(stored['data'])} data sets, and now has {len(wanted['data'])}"
-        return
-    for before, now in zip(stored["data"], wanted["data"], strict=True):
-        if before["image_fingerprint"] != now["image_fingerprint"]:
-            counts = f"{before['images']} then, {now['images']} now"
-            yield f"the images of {now['name']} differ ({counts})"
-        elif before["label_fingerprint"] != now["label_fingerprint"]:
-            yield f"the labels of {now['name']} differ"
-        elif before["weight"] != now["weight"]:
-            yield f"{now['name']} had the weight {before['weight']:.3g}, now {now['weight']:.3g}"
+def _create(database: Database, name: str) -> optuna.Study:
+    """A study left from a deleted stage 1 may have the name. One without attributes is unused."""
+    taken = {each.study_name for each in database.storage.get_all_studies() if each.user_attrs}
+    candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return optuna.create_study(
+        study_name=next(each for each in candidates if each not in taken),
+        storage=database.storage,
+        direction="maximize",
+        load_if_exists=True,
+    )

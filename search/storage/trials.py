@@ -1,212 +1,158 @@
-"""A study's trials as a work queue that loses nothing.
+"""A study's trials, asked for and told by many processes, within a budget and without loss.
 
-Optuna's ask and tell take some fifty statements a trial, in many transactions, and cannot hold
-many workers to a budget. So these few transactions work on Optuna's tables directly.
-
-A trial goes from RUNNING to COMPLETE or FAIL. If its worker is lost, it goes back to WAITING, and
-the next worker takes it over with the same parameters. Objectives are deterministic, so it does
-no harm if the first worker was only slow: the first result counts.
+If a trial's worker is lost, the trial goes back to WAITING, and the next `ask` takes it over with
+the same parameters. It does no harm if the first worker was only slow: the first result counts.
 """
 
-import json
-from collections import defaultdict
-from collections.abc import Collection, Mapping
-from datetime import UTC, datetime
+import copy
+from collections import Counter
+from collections.abc import Collection, Container, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple, cast
 
-import sqlalchemy as sql
-from optuna.distributions import FloatDistribution, distribution_to_json
-from optuna.storages._rdb import models
-from optuna.trial import TrialState
+import optuna
+from optuna.exceptions import UpdateFinishedTrialError
+from optuna.storages import BaseStorage, RDBStorage
+from optuna.trial import FrozenTrial, TrialState
 
 from clustering.errors import InputError
-from search.storage.database import patiently
+from search.storage.database import patiently, taking_turns
+from search.storage.tickets import Tickets
 
-GRACE_SECONDS = 10  # without a heartbeat, before a trial's driver counts as dead
-OWNER = "glyphtune:owner"
-COMPLETE, FAIL = TrialState.COMPLETE, TrialState.FAIL
+COMPLETE, PRUNED, FAIL = TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL
 RUNNING, WAITING = TrialState.RUNNING, TrialState.WAITING
-
-STUDIES, TRIALS, PARAMS, VALUES, SHOWN, HIDDEN, BEATS = (
-    cast(sql.Table, model.__table__)
-    for model in (
-        models.StudyModel,
-        models.TrialModel,
-        models.TrialParamModel,
-        models.TrialValueModel,
-        models.TrialUserAttributeModel,
-        models.TrialSystemAttributeModel,
-        models.TrialHeartbeatModel,
-    )
-)
-UNFINISHED = (TRIALS.c.state == RUNNING) | (TRIALS.c.state == WAITING)
-
-
-class Claim(NamedTuple):
-    id: int
-    number: int
-
-
-class Seen(NamedTuple):
-    id: int
-    state: TrialState
-    value: float | None
-    point: dict[str, float]
 
 
 class Tally(NamedTuple):
     complete: int
+    pruned: int
     running: int
     waiting: int
     failed: int
     best: float | None
 
+    @classmethod
+    def of(cls, trials: Sequence[FrozenTrial]) -> "Tally":
+        counts = Counter(trial.state for trial in trials)
+        best = max((trial.values[0] for trial in trials if trial.state == COMPLETE), default=None)
+        states = (COMPLETE, PRUNED, RUNNING, WAITING, FAIL)
+        complete, pruned, running, waiting, failed = (counts[state] for state in states)
+        return cls(complete, pruned, running, waiting, failed, best)
 
-class TrialQueue:
-    def __init__(self, engine: sql.Engine, study_id: int) -> None:
-        self.engine, self.study_id = engine, study_id
-        self.in_study = TRIALS.c.study_id == study_id
+    @property
+    def done(self) -> int:
+        """The trials that count toward the budget."""
+        return self.complete + self.pruned
 
-    @patiently
-    def claim(self, budget: int, owner: str) -> Claim | None:
-        """A waiting trial, or else a new one if fewer than `budget` have not failed."""
-        with self.engine.begin() as db:
-            self._lock(db)
-            counts = self._counts(db)
-            started = {"state": RUNNING, "datetime_start": _now()}
-            if counts[WAITING]:
-                waiting = self.in_study & (TRIALS.c.state == WAITING)
-                query = sql.select(TRIALS.c.trial_id, TRIALS.c.number).where(waiting)
-                claim = Claim(*db.execute(query.order_by(TRIALS.c.number).limit(1)).one())
-                db.execute(TRIALS.update().where(TRIALS.c.trial_id == claim.id), started)
-                db.execute(BEATS.delete().where(BEATS.c.trial_id == claim.id))
-                db.execute(
-                    HIDDEN.delete().where(HIDDEN.c.trial_id == claim.id, HIDDEN.c.key == OWNER)
-                )
-            elif counts[COMPLETE] + counts[RUNNING] < budget:
-                number = sum(counts.values())
-                row = started | {"study_id": self.study_id, "number": number}
-                inserted = db.execute(TRIALS.insert().returning(TRIALS.c.trial_id), row)
-                claim = Claim(inserted.scalar_one(), number)
-            else:
-                return None
-            db.execute(BEATS.insert(), {"trial_id": claim.id})
-            db.execute(HIDDEN.insert(), _attribute_rows(claim.id, {OWNER: owner}))
-            return claim
+    def unstarted(self, budget: int) -> int:
+        """A waiting trial runs even beyond the budget, for someone enqueued it."""
+        return max(budget - self.done - self.running, self.waiting)
 
-    @patiently
-    def propose(
-        self, trial: int, point: dict[str, float], space: Mapping[str, FloatDistribution]
-    ) -> dict[str, float]:
-        """Give a trial its parameters and return them. If it has some already, those stay."""
-        with self.engine.begin() as db:
-            this = TRIALS.c.trial_id == trial
-            db.execute(TRIALS.update().where(this).values(number=TRIALS.c.number))  # a lock
-            query = sql.select(PARAMS.c.param_name, PARAMS.c.param_value)
-            stored = db.execute(query.where(PARAMS.c.trial_id == trial)).all()
-            if stored or not point:
-                return dict(stored)
-            rows = [
-                {"trial_id": trial, "param_name": name, "param_value": value}
-                | {"distribution_json": distribution_to_json(space[name])}
-                for name, value in point.items()
-            ]
-            db.execute(PARAMS.insert(), rows)
-            return point
 
-    @patiently
-    def finish(self, trial: int, value: float | None, attributes: dict[str, Any]) -> None:
-        """Complete a trial, or fail it if there is no value."""
-        ended = {"state": FAIL if value is None else COMPLETE, "datetime_complete": _now()}
-        with self.engine.begin() as db:
-            self._lock(db)
-            update = TRIALS.update().where(TRIALS.c.trial_id == trial, UNFINISHED)
-            if not db.execute(update, ended).rowcount:
-                return
-            db.execute(SHOWN.insert(), _attribute_rows(trial, attributes))
-            if value is not None:
-                row = {"trial_id": trial, "objective": 0, "value": value, "value_type": "FINITE"}
-                db.execute(VALUES.insert(), row)
-
-    @patiently
-    def since(self, first_id: int) -> list[Seen]:
-        """The trials from this id on."""
-        columns = (TRIALS.c.trial_id, TRIALS.c.state, VALUES.c.value)
-        query = (
-            sql.select(*columns, PARAMS.c.param_name, PARAMS.c.param_value)
-            .select_from(TRIALS.outerjoin(VALUES).outerjoin(PARAMS))
-            .where(self.in_study, TRIALS.c.trial_id >= first_id)
-            .order_by(TRIALS.c.trial_id)
-        )
-        seen: dict[int, Seen] = {}
-        with self.engine.connect() as db:
-            for trial, state, value, name, parameter in db.execute(query):
-                point = seen.setdefault(trial, Seen(trial, state, value, {})).point
-                if name is not None:
-                    point[name] = parameter
-        return list(seen.values())
-
-    @patiently
-    def tally(self) -> Tally:
-        best = sql.select(sql.func.max(VALUES.c.value)).join(TRIALS).where(self.in_study)
-        with self.engine.connect() as db:
-            counts = self._counts(db)
-            return Tally(
-                counts[COMPLETE], counts[RUNNING], counts[WAITING], counts[FAIL], db.scalar(best)
+class Trials:
+    def __init__(self, storage: RDBStorage, study_name: str, key: str) -> None:
+        """`key` tells this study from any other that ever had its name."""
+        self.tickets = Tickets(storage.engine, key)
+        self._url, self._snapshot = storage.engine.url, _Snapshot(storage)
+        with _still_there():
+            self._study_id = storage.get_study_id_from_name(study_name)
+            self.study = optuna.load_study(
+                study_name=study_name, storage=cast(BaseStorage, self._snapshot)
             )
 
+    def read(self) -> list[FrozenTrial]:
+        """The trials as they are now. Until the next call, `study` sees these."""
+        with _still_there():
+            return self._snapshot.refresh(self._study_id)
+
+    def ask(self, budget: int, owner: str) -> optuna.Trial | None:
+        """A waiting trial, or else a new one if the budget allows. `owner` holds its ticket."""
+        with self._turn(), _still_there():
+            asking = self.tickets.announce(owner)
+            if asking > Tally.of(self.read()).unstarted(budget):
+                return None
+            trial = self.study.ask()
+            return trial if self.tickets.assign(owner, trial.number) else None
+
     @patiently
-    def keep_alive(self, owners: Collection[str]) -> None:
-        """Beat for the trials of these owners, and take back those that nobody beats for."""
-        with self.engine.begin() as db:
-            self._lock(db)
-            mine = BEATS.c.trial_id.in_(self._running_for(owners))
-            db.execute(BEATS.update().where(mine).values(heartbeat=sql.func.now()))
-            query = sql.select(TRIALS.c.trial_id, BEATS.c.heartbeat, sql.func.now())
-            running = query.outerjoin(BEATS).where(self.in_study, TRIALS.c.state == RUNNING)
-            dead = [
-                trial
-                for trial, beat, now in db.execute(running)
-                if not beat or abs(now.replace(tzinfo=None) - beat).total_seconds() > GRACE_SECONDS
-            ]
-            _put_back(db, dead)
+    def tell(
+        self, number: int, state: TrialState, value: float | None, attributes: dict[str, Any]
+    ) -> None:
+        """This does nothing to a trial that someone else has ended or put back."""
+        with self._turn(), _still_there(), suppress(UpdateFinishedTrialError):
+            for key, attribute in attributes.items():
+                self._snapshot.set_trial_user_attr(self._id(number), key, attribute)
+            with suppress(ValueError):  # it is waiting
+                self.study.tell(number, value, state, skip_if_finished=True)
 
-    def take_back(self, owners: Collection[str]) -> list[int]:
-        """Make the running trials of these owners wait for another worker."""
-        with self.engine.begin() as db:
-            self._lock(db)
-            trials = list(db.scalars(self._running_for(owners)))
-            _put_back(db, trials)
-            return trials
+    def release(self, owners: Collection[str]) -> list[int]:
+        """Remove their tickets. Return the numbers of the trials that those named."""
+        held = [ticket for ticket in self.tickets.read() if ticket.owner in owners]
+        self.tickets.remove(owners)
+        return [ticket.number for ticket in held if ticket.number is not None]
 
-    def _running_for(self, owners: Collection[str]) -> sql.Select[Any]:
-        owned = (HIDDEN.c.key == OWNER) & HIDDEN.c.value_json.in_(list(map(json.dumps, owners)))
-        running = self.in_study & (TRIALS.c.state == RUNNING)
-        return sql.select(TRIALS.c.trial_id).join(HIDDEN).where(running, owned)
+    def put_back(self, numbers: Collection[int]) -> list[int]:
+        """Make these trials wait for another worker. Return those that had not ended."""
+        unfinished = []
+        for number in numbers:
+            with self._turn(), _still_there(), suppress(UpdateFinishedTrialError):
+                self._snapshot.set_trial_state_values(self._id(number), WAITING)
+                unfinished.append(number)
+        return unfinished
 
-    def _lock(self, db: sql.Connection) -> None:
-        """An update that changes nothing locks the study in Postgres, and the file in SQLite."""
-        update = STUDIES.update().where(STUDIES.c.study_id == self.study_id)
-        if not db.execute(update.values(study_name=STUDIES.c.study_name)).rowcount:
-            raise InputError("the study was deleted while it ran")
+    def put_back_abandoned(self) -> None:
+        """Take the trials of dead drivers back: those that run without a live ticket."""
+        running = {trial.number for trial in self.read() if trial.state == RUNNING}
+        tickets = self.tickets.read()
+        if stale := [ticket.owner for ticket in tickets if ticket.is_stale]:
+            self.tickets.remove(stale)
+        held = {ticket.number for ticket in tickets if not ticket.is_stale}
+        if None not in held:  # a worker that is asking may have any of them
+            self.put_back(sorted(running - held))
 
-    def _counts(self, db: sql.Connection) -> dict[TrialState, int]:
-        query = sql.select(TRIALS.c.state, sql.func.count()).where(self.in_study)
-        rows = db.execute(query.group_by(TRIALS.c.state))
-        return defaultdict(int, rows.all())
+    def _id(self, number: int) -> int:
+        return self._snapshot.get_trial_id_from_study_id_trial_number(self._study_id, number)
 
-
-def _put_back(db: sql.Connection, trials: list[int]) -> None:
-    if trials:
-        db.execute(TRIALS.update().where(TRIALS.c.trial_id.in_(trials)), {"state": WAITING})
+    def _turn(self) -> AbstractContextManager[Any]:
+        return taking_turns(self._url)
 
 
-def _attribute_rows(trial: int, attributes: dict[str, Any]) -> list[dict[str, Any]]:
-    return [
-        {"trial_id": trial, "key": key, "value_json": json.dumps(value)}
-        for key, value in attributes.items()
-    ]
+@contextmanager
+def _still_there() -> Iterator[None]:
+    try:
+        yield
+    except KeyError:
+        raise InputError("the study was deleted or renamed while it ran; run it again") from None
 
 
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+class _Snapshot:
+    """A storage that lists trials as they were when it was last refreshed.
+
+    A sampler would otherwise read them from the database again for each parameter. It also shows a
+    failed trial as pruned at the start, the worst outcome, or TPE would keep exploring where the
+    objective fails.
+    """
+
+    def __init__(self, storage: RDBStorage) -> None:
+        self._storage = optuna.storages.get_storage(storage)  # it reads only what has changed
+        self._trials: list[FrozenTrial] = []
+
+    def refresh(self, study_id: int) -> list[FrozenTrial]:
+        trials = self._storage.get_all_trials(study_id, deepcopy=False)
+        self._trials = [_as_pruned(trial) if trial.state == FAIL else trial for trial in trials]
+        return trials
+
+    def get_all_trials(
+        self, study_id: int, deepcopy: bool = True, states: Container[TrialState] | None = None
+    ) -> list[FrozenTrial]:
+        trials = [trial for trial in self._trials if states is None or trial.state in states]
+        return copy.deepcopy(trials) if deepcopy else trials
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._storage, name)
+
+
+def _as_pruned(trial: FrozenTrial) -> FrozenTrial:
+    trial = copy.copy(trial)
+    trial.state, trial.intermediate_values = PRUNED, {}
+    return trial

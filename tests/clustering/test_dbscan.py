@@ -108,6 +108,6 @@ def test_the_exact_maxima_over_eps(sus, shared):
     rows = list(csv.DictReader((shared / "reference/exact_f.csv").read_text().splitlines()))
     assert len(rows) == 5
     for row in rows:
-        value, found = Problem("dbscan", METHOD, [sus])({"q": float(row.pop("q"))})
+        value, found = Problem.of(METHOD, [sus])({"q": float(row.pop("q"))})
         for key, expected in row.items():
             assert round((found | {"best_ari": value})[key], 6) == float(expected)

@@ -103,7 +103,8 @@ def test_the_dashboard(tuned, page, tmp_path):
         page.goto(address)
         page.get_by_text(title).wait_for()
         page.goto(f"{address}/trials")
-        for attribute in ("P", "eps", "clusters", "seconds", "node"):
+        ran_on_a_worker = ("seconds", "node") if stage == "1-distance" else ()
+        for attribute in ("P", "eps", "clusters", *ran_on_a_worker):
             page.get_by_text(re.compile(rf"^{attribute} \S")).first.wait_for()
         page.goto(f"{address}/note")
         page.get_by_text("<b>*scans*: 400 images").first.wait_for()
@@ -164,7 +165,8 @@ def test_the_example_method_on_two_sets_with_some_labels(driver):
 
     whole = params["scores"]["whole_set"]
     eps = (whole["eps_from"] + whole["eps_below"]) / 2
-    options = ["--params", "glyphtune-out/params.json", "--eps", eps, "--labels"]
+    options = ["--params", "glyphtune-out/params.json", "--method", "own_method:ward"]
+    options += ["--eps", eps, "--labels"]
     outputs = [
         driver.call(name, *options, f"{name}/labels.csv", program="glyphsort")
         for name in ("data", "more")

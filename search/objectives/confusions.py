@@ -1,16 +1,17 @@
 """A picture of a clustering's worst mistakes."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
+from clustering.methods.method import Parameters
 from clustering.scores import UNLABELLED, pairs_within
 from search.data.datasets import LabelledSet
 from search.data.fonts import font
-from search.objectives.problem import Point, Problem
+from search.objectives.problem import Problem
 
 ROWS, EXAMPLES, CELL = 8, 7, 44
 
@@ -21,12 +22,15 @@ class Confusion(NamedTuple):
     sides: list[list[np.ndarray]]
 
 
-def draw_confusions(problem: Problem, point: Point, eps: float) -> bytes:
-    """A PNG with a row for each mistake: two classes in one cluster, or one class in two."""
+def draw_confusions(problem: Problem, parameters: Parameters, eps: Sequence[float | None]) -> bytes:
+    """A PNG with a row for each mistake: two classes in one cluster, or one class in two.
+
+    `eps` has a value for each set.
+    """
     found = [
         confusion
-        for each in problem.sets
-        for confusion in _confusions(each, problem.method.cluster(each.glyphs, eps, point))
+        for each, cut in zip(problem.sets, eps, strict=True)
+        for confusion in _confusions(each.data, each.cluster(cut, parameters))
     ]
     worst = sorted(found, key=lambda confusion: -confusion.share)[:ROWS]
     pitch = CELL + 36

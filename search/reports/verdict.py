@@ -1,0 +1,56 @@
+"""Whether a result is worth using."""
+
+import shlex
+from pathlib import Path
+
+from clustering.methods import BUILT_IN
+from clustering.methods.params import Params
+from search.objectives.scores import title_of
+from search.storage.results import value_of
+
+# Labels fit no clustering if the ARI stays below these, untuned and tuned. Tuning on a few dozen
+# glyphs finds some agreement in pure noise.
+CHANCE_UNTUNED, CHANCE_TUNED = 0.1, 0.3
+PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout"}
+ROUNDING = 1e-9
+
+
+def misfit(params: Params) -> str | None:
+    """Why the labels seem to be for other images, if they do."""
+    tuned = params.scores["fresh_subsets"]["ari_by_set"]
+    untuned = params.scores.get("untuned_default", params.scores)["fresh_subsets"]["ari_by_set"]
+    for data, after, before in zip(params.data, tuned, untuned, strict=True):
+        if before < CHANCE_UNTUNED and after < CHANCE_TUNED:
+            return (
+                f"the labels of {data['name']} do not go with its shapes (ARI {after:.3f} after "
+                "tuning, where 0 is chance); they seem to be for other images"
+            )
+    return None
+
+
+def objection(params: Params) -> str | None:
+    """Why these parameters are not recommended, or None if they are."""
+    if reason := misfit(params):
+        return reason
+    untuned = params.scores.get("untuned_default", {})
+    pairs = [(key, value_of(params.scores[key]), value_of(untuned[key])) for key in untuned]
+    for key, after, before in pairs:
+        if after < before - ROUNDING:
+            return (
+                f"glyphsort does better without --params ({title_of(params.score)} {before:.4f} "
+                f"against {after:.4f} on {PARTS[key]})"
+            )
+    if pairs and all(after <= before + ROUNDING for _, after, before in pairs):
+        return "tuning gained nothing here, and glyphsort does as well without --params"
+    return None
+
+
+def advice(params: Params, file: Path) -> str:
+    if reason := objection(params):
+        return f"Not recommended: {reason}. The parameters are in {file}."
+    return f"To use the result: {command(params, file)}"
+
+
+def command(params: Params, file: Path) -> str:
+    named = [] if params.method in BUILT_IN else ["--method", params.method]
+    return shlex.join(["glyphsort", "IMAGES", "--params", str(file), *named])
