@@ -35,6 +35,30 @@ def page(browser):
         yield context.new_page()
 
 
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens the page of `make_sorting(...)`. A script error or a request fails the test."""
+    from clustering.results.page.render import render_page
+    from sortings import make_sorting
+
+    problems = []
+    page.set_default_timeout(15_000)
+    page.on("pageerror", problems.append)
+    page.on("request", lambda sent: sent.url.startswith("file:") or problems.append(sent.url))
+
+    def show(*args, **kwargs):
+        path = tmp_path / "result.html"
+        path.write_text(render_page(make_sorting(*args, **kwargs), tmp_path), encoding="utf-8")
+        return ResultPage(page, path)
+
+    yield show
+    assert not problems
+
+
+def files_in(section):
+    return section.get_by_role("option").evaluate_all("tiles => tiles.map(tile => tile.title)")
+
+
 class ResultPage:
     """An open result.html. Clusters and glyphs must be on or near the screen to be found."""
 
@@ -78,10 +102,35 @@ class ResultPage:
             self.page.get_by_role("button", name="Download labels").click()
         return download.value.path()
 
-    def labels(self):
-        """The downloaded label of each file, with spreadsheet guards left on."""
+    def rows(self):
+        """The rows of the download, with spreadsheet guards left on."""
         with self.download().open(encoding="utf-8-sig", newline="") as file:
-            return {row["Filename"]: row["Cluster"] for row in csv.DictReader(file)}
+            return list(csv.DictReader(file))
+
+    def labels(self):
+        """The downloaded label of each file that is not set aside."""
+        return {row["Filename"]: row["Cluster"] for row in self.rows() if row["Cluster"]}
+
+    def names(self):
+        """The download in short: #3 for cluster-3, a? for a suggestion, (noise) for a mark."""
+
+        def short(row):
+            is_suggested = row["Source"].startswith("suggested")
+            label = row["Cluster"].replace("cluster-", "#") + "?" * is_suggested
+            return label or f"({row['Source'].split()[-1]})"
+
+        return " ".join(map(short, self.rows()))
+
+    def press(self, keys):
+        for key in keys.split():
+            self.page.keyboard.press(key)
+
+    def view(self, name):
+        self.page.locator("#show").select_option(name)
+
+    @property
+    def status(self):
+        return self.page.locator("#status").inner_text()
 
     def _select(self, files):
         for file in files:

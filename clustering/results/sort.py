@@ -77,7 +77,7 @@ def sort(
 
     vectors = shape_vectors(glyphs, **params.shape_parameters)
     arranged = arrange(vectors, clusters, titles)
-    sets = choose_sets(glyphs, keys, names, arranged, vectors)
+    sets, stand_ins = choose_sets(glyphs, keys, names, arranged, vectors)
     run = Run(
         glyphs,
         source.root,
@@ -91,7 +91,7 @@ def sort(
         carried,
     )
     summary = [*_describe(run, params, (given.names if given else names).classes), *notes]
-    sorting = Sorting(run, arranged, summary, source.skipped)
+    sorting = Sorting(run, arranged, stand_ins, summary, source.skipped)
     return sorting._replace(summary=[*summary, *write_results(out, sorting, attachments or {})])
 
 

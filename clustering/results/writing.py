@@ -13,7 +13,7 @@ from clustering.errors import InputError
 from clustering.files.labels import write_labels
 from clustering.files.outputs import read_record, writing
 from clustering.results.archive import ARCHIVE, PAGE, TABLE, read_taught_keys, write_archive
-from clustering.results.page import render_page
+from clustering.results.page.render import render_page
 from clustering.results.run import Run
 from clustering.results.sorting import Sorting
 

@@ -1,80 +1,176 @@
-// What the user does to the corrections, and keeping that in the browser.
+// What the user does to the corrections, and what the page says about it.
 
-function edited(message) {
+const SIMILAR_SIZE = 1.3; // "More like these" compares glyphs whose sides differ by less than this factor
+const MOST_COMPARED = 6000;
+const MORE_GATHERED = 150;
+
+function say(message) {
+  $("#status").textContent = message;
+}
+
+function save() {
   try {
-    localStorage.setItem(storageKey, JSON.stringify(corrections.edits));
+    saving.save();
     $("#unsaved").hidden = true;
   } catch {
     $("#unsaved").hidden = false;
   }
-  $("#status").textContent = message;
+}
+
+function edited(message) {
+  gathered = [];
+  save();
+  say(message);
   render();
 }
 
 function restore() {
   try {
-    corrections.replay(JSON.parse(localStorage.getItem(storageKey)) ?? []);
+    const { carried, missing } = saving.restore();
+    const edits = corrections.edits.length;
+    say([
+      carried ? `Carried over your decisions on ${count(carried, "glyph")} from the earlier result.` : "",
+      missing ? `Those on ${count(missing, "glyph")} that this result does not show stay stored.` : "",
+      edits && !carried ? `Restored ${count(edits, "edit")} from this browser.` : "",
+    ].join(" ").trim());
   } catch {
     $("#unsaved").hidden = false;
   }
-  const edits = corrections.edits.length;
-  $("#status").textContent = edits ? `Restored ${count(edits, "edit")} from this browser.` : "";
   render();
 }
 
-function rename(input, everywhere = false) {
-  if (input.value === input.dataset.saved) return;
-  const { id, name: old, glyphs } = sectionAround(input);
-  const name = input.value.trim();
-  input.value = input.dataset.saved; // or losing the focus would rename again
-  if (!name || name === old) return;
-  const verb = corrections.find(name) < 0 ? "Named" : "Merged";
-  corrections.rename(id, name, everywhere);
-  const left = corrections.labelCounts.get(old);
-  edited(`${verb} ${describe(glyphs)} as “${name}”.` + (left
-    ? ` “${old}” stays on ${count(left, "glyph")} elsewhere. To rename all, undo and use Ctrl+Enter.`
-    : ""));
+function nameCluster(cluster, name) {
+  const members = corrections.members.get(cluster);
+  const old = corrections.summary(cluster).name;
+  const overruled = corrections.weigh(members.filter((item) =>
+    corrections.origin[item] === Origin.LABEL && ![old, name].includes(corrections.name[item])));
+  const verb = name === null || [undefined, cluster].includes(corrections.find(name)) ? "Named" : "Merged";
+  const items = corrections.make("nameCluster", cluster, name);
+  const spared = corrections.weigh(members) - corrections.weigh(items);
+  return (name === null ? `Cleared the name of ${describe(items)}.` : `${verb} ${describe(items)} as “${name}”.`)
+    + (spared ? ` ${count(spared, "glyph")} kept the name that you gave before.` : "")
+    + (overruled ? ` ${number(overruled)} of them had another label; to spare those, undo and use Ctrl+Enter.` : "");
 }
 
-/** Change the chosen glyphs, then go on to the next glyph that was not among them. */
-function editChosen(change, outcome) {
-  const glyphs = chosen();
-  const from = current ?? glyphs.at(-1);
+/** Take over what was typed into a cluster's field. */
+function rename(input, everywhere = false) {
+  if (input.value === input.dataset.saved) return;
+  const { id, summary: { name: old } } = sectionAround(input);
+  const name = typedName(input);
+  input.value = input.dataset.saved; // or losing the focus would rename again
+  if (name === undefined || name === old) return;
+  if (everywhere && old !== null && name !== null) {
+    edited(`Renamed ${describe(corrections.make("renameEverywhere", old, name))} from “${old}” to “${name}”.`);
+  } else edited(nameCluster(id, name));
+}
+
+function confirm({ id, summary: { name, open } }) {
+  if (open) edited(`Confirmed “${name}” for ${describe(corrections.make("confirm", id))}.`);
+}
+
+/** Make an edit of these glyphs, which returns a message. Then go on to the next glyph. */
+function editGlyphs(glyphs, edit) {
+  const from = glyphs.includes(current) ? current : glyphs.at(-1);
   const section = sectionOf(from);
-  const neighbours = section ? [...section.tiles.keys()] : [];
-  const stays = (glyph) => glyph !== from && !selected.has(glyph);
+  const changed = new Set(glyphs);
   // Single glyphs are named one after another, so the walk goes on into their fold.
-  const ahead = section?.id === "singles" ? section.glyphs : neighbours;
-  const after = ahead.slice(ahead.indexOf(from)).find(stays);
-  const before = neighbours.findLast(stays);
+  const neighbours = section?.id === "singles" ? section.glyphs : [...(section?.tiles.keys() ?? [])];
+  const after = neighbours.slice(neighbours.indexOf(from)).find((glyph) => !changed.has(glyph));
+  const before = neighbours.findLast((glyph) => !changed.has(glyph));
   const following = shown[shown.indexOf(section) + 1];
-  change(glyphs);
+  const message = edit();
   clearSelection();
-  edited(`${describe(glyphs)} ${outcome}.`);
-  const next = after ?? (section?.glyphs.includes(from) ? from : before);
-  if (next !== undefined && section.element.isConnected) focusGlyph(next);
-  else if (following?.element.isConnected) following.focus();
+  edited(message);
+  const next = after ?? (section?.items.includes(from) ? from : before);
+  if (next !== undefined && shown.includes(section)) focusGlyph(next);
+  else if (shown.includes(following)) following.focus();
   else focusGlyph(next ?? from);
 }
 
-const drop = () => editChosen((glyphs) => corrections.drop(glyphs), "dropped");
+function nameGlyphs(name) {
+  const glyphs = chosen();
+  editGlyphs(glyphs, () => `Named ${describe(corrections.make("nameGlyphs", glyphs, name))} as “${name}”.`);
+}
+
+function nameTheirCluster(name) {
+  const clusters = new Set(chosen().map((glyph) => corrections.cluster[glyph]));
+  if (clusters.size > 1 || clusters.has(MARKED)) say("Choose glyphs of one cluster to name that cluster.");
+  else editGlyphs(chosen(), () => nameCluster(...clusters, name));
+}
+
+function moveTo({ id, summary: { name } }) {
+  const glyphs = chosen();
+  editGlyphs(glyphs, () => `Moved ${describe(corrections.make("move", glyphs, id))} to “${name ?? titleOf(id)}”.`);
+}
+
+function setAside(mark, glyphs = chosen()) {
+  if (glyphs.length) {
+    editGlyphs(glyphs, () => `Set ${describe(corrections.make("setAside", glyphs, mark))} aside as ${MARK_WORDS[mark]}.`);
+  } else if (chosen().length) {
+    focusGlyph(chosen().at(-1));
+    say("Your selection was out of sight, so nothing has changed. Here it is.");
+  }
+}
+
+function split(cluster) {
+  const glyphs = glyphsOf(cluster);
+  const part = cluster >= 0 && glyphs.length > 1 ? divide(glyphs.map(vectorOf)).map((index) => glyphs[index]) : [];
+  if (!part.length) return say("There is nothing to split here.");
+  const items = corrections.make("split", cluster, part);
+  clearSelection();
+  edited(`Split off ${describe(items)}. Ctrl+Z joins the parts again.`);
+  (shown.find(({ id }) => id === cluster) ?? sectionOf(part[0]))?.focus("start");
+}
+
+/** Show the look-alikes of the chosen glyphs. Those that stand out with them in their cluster are selected. */
+function gather() {
+  const seeds = chosen();
+  if (!seeds.length) return say("Choose a glyph first.");
+  const home = glyphsOf(corrections.cluster[seeds[0]]);
+  const inside = [...home.keys()].filter((index) => seeds.includes(home[index]));
+  const kin = new Set([...seeds, ...minorityOf(home.map(vectorOf), inside).map((index) => home[index])]);
+  const mean = meanOf([...kin].map(vectorOf));
+  const misfit = (glyph) => Math.max(...[result.width, result.height].map((side) =>
+    Math.abs(Math.log((side[glyph] + 2) / (side[seeds[0]] + 2)))));
+  const sorted = (glyphs, measure) => glyphs.map((glyph) => [measure(glyph), glyph]).sort(([a], [b]) => a - b).map(([, glyph]) => glyph);
+  const others = [...result.width.keys()].filter((glyph) => !kin.has(glyph) && !corrections.mark[glyph] && misfit(glyph) < Math.log(SIMILAR_SIZE));
+  const nearest = sorted(sorted(others, misfit).slice(0, MOST_COMPARED), (glyph) => distance(vectorOf(glyph), mean));
+  gathered = [...kin, ...nearest.slice(0, MORE_GATHERED)];
+  render();
+  select([...kin]);
+  anchor = seeds[0];
+  focusGlyph(seeds[0]);
+  say(`Selected ${describe([...kin])}. Esc goes back.`);
+}
 
 function travel(direction, message) {
-  const place = corrections[direction]();
-  if (!place) return;
+  if (!(direction === "undo" ? corrections.edits : corrections.undone).length) return;
+  const { edit, items } = corrections[direction]();
   clearSelection();
   edited(message);
-  const section = sectionOf(place.glyph);
-  if (section && place.isRenaming) section.focus();
-  else focusGlyph(place.glyph);
+  const glyph = items.find(isShown);
+  const isOfGlyphs = ["nameGlyphs", "move", "setAside"].includes(edit[0]);
+  if (!isOfGlyphs && sectionOf(glyph)?.isCluster) sectionOf(glyph).focus();
+  else focusGlyph(glyph);
 }
 
 const undo = () => travel("undo", "Undone.");
 const redo = () => travel("redo", "Redone.");
 
+function changeView(view) {
+  $("#show").value = view;
+  clearSelection();
+  [gathered, attached, focused] = [[], ATTACHED, null];
+  if (view === "lines") orderLines();
+  render();
+  $("main").scrollTo(0, 0);
+}
+
 function download() {
   if (document.activeElement.matches(".name")) rename(document.activeElement);
-  const href = URL.createObjectURL(new Blob([corrections.csv()], { type: "text/csv" }));
+  const href = URL.createObjectURL(new Blob([labelsCsv(result, corrections, titleOf)], { type: "text/csv" }));
   create("a", { href, download: "corrected-labels.csv" }).click();
-  $("#status").textContent = "Downloaded corrected-labels.csv.";
+  saving.downloadedAt = corrections.edits.length;
+  if (saving.downloadedAt) save();
+  say("Downloaded corrected-labels.csv.");
 }

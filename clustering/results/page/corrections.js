@@ -1,144 +1,200 @@
-// The clusters as the user has corrected them. Glyphs and clusters are numbers.
+// The clusters and names as the user has corrected them. Items and clusters are numbers.
 
-const DROPPED = -1;
+const Origin = { NONE: 0, SUGGESTION: 1, LABEL: 2, CLUSTER: 3, GLYPH: 4 }; // as in names.py
+const Mark = { NONE: 0, DROPPED: 1, NOISE: 2, PIECE_OF_LEFT: 3, PIECE_OF_RIGHT: 4 };
+const MARK_WORDS = ["", "dropped", "noise", "piece of left", "piece of right"];
+const MARKED = -1; // in place of a cluster
+const HIDDEN = -2;
 const isGenerated = (name) => /^cluster-\d+(-new)*$/.test(name);
-const placeOf = ([[table, glyphs]]) => ({ glyph: glyphs[0], isRenaming: table === "label" });
 
 class Corrections {
   #result;
-  #done = []; // {edit, inverse}; both are lists of steps, and a step is [table, keys, value]
-  #undone = [];
+  #summaries = new Map();
+  #done = []; // {edit, steps}: an edit is a method's name and its arguments; steps take it back
+  #steps;
+  undone = [];
 
   constructor(result) {
     this.#result = result;
-    this.name = [...result.names]; // by cluster
-    this.cluster = Array(result.files.length); // by glyph
-    this.label = Array(result.files.length); // by glyph: what the download says
-    result.members.forEach((glyphs, cluster) => {
-      for (const glyph of glyphs) {
-        this.cluster[glyph] = cluster;
-        this.label[glyph] = result.labels?.[glyph] ?? this.name[cluster];
-      }
-    });
-    this.#regroup();
+    this.name = Array.from(result.text, (code) => result.texts[code] ?? null);
+    this.origin = result.origin.slice();
+    this.mark = result.mark.slice();
+    this.cluster = result.cluster.map((cluster, item) => (result.mark[item] ? MARKED : cluster));
+    this.editedAt = new Int32Array(result.key.length); // the number of the last edit of each item
+    this.members = Map.groupBy(result.order, (item) => this.cluster[item]);
+    this.parents = []; // of the clusters that edits made, numbered after the result's own
   }
 
   get edits() {
     return this.#done.map(({ edit }) => edit);
   }
 
-  get canRedo() {
-    return this.#undone.length > 0;
+  weigh(items) {
+    return items.reduce((sum, item) => sum + this.#result.weight[item], 0);
   }
 
-  /** Start again from the result as it was written, and make these edits. */
-  replay(edits) {
-    while (this.#done.length) this.#apply(this.#done.pop().inverse);
-    this.#done = edits.map((edit) => ({ edit, inverse: this.#apply(edit) }));
-    this.#undone = [];
-    this.#regroup();
+  isSettled(item) {
+    return this.mark[item] > 0 || (this.origin[item] >= Origin.LABEL && this.name[item] !== null);
   }
 
-  /** The first cluster of this name that has glyphs, or -1. */
+  /** A cluster's size, its name or null, how many glyphs are `open` to that name, and if most are. */
+  summary(cluster) {
+    if (!this.#summaries.has(cluster)) this.#summaries.set(cluster, this.#summarise(cluster));
+    return this.#summaries.get(cluster);
+  }
+
+  /** The first cluster that has this name for certain. */
   find(name) {
-    return this.name.findIndex((other, cluster) => other === name && this.members[cluster].length);
+    for (let cluster = 0; cluster < this.#nextCluster; cluster++) {
+      const summary = this.summary(cluster);
+      if (summary.name === name && !summary.isSuggested) return cluster;
+    }
   }
 
-  /** Glyphs with a label of their own keep it. With `everywhere`, the old name goes out of use. */
-  rename(cluster, name, everywhere) {
-    const old = this.name[cluster];
-    const scope = everywhere ? [...this.label.keys()] : this.members[cluster];
-    const renamed = everywhere ? [...this.name.keys()].filter((c) => this.name[c] === old) : [cluster];
-    const edit = [
-      ["label", scope.filter((glyph) => this.label[glyph] === old), name],
-      ["name", renamed, name],
-    ];
-    const twin = this.find(name);
-    if (twin >= 0) {
-      edit.push(["cluster", this.members[Math.max(cluster, twin)], Math.min(cluster, twin)]);
+  /** Make an edit, such as `make("setAside", [3, 4], Mark.NOISE)`. Returns the items it changed. */
+  make(...edit) {
+    this.undone = [edit];
+    return this.redo().items;
+  }
+
+  /** Undo and redo return the edit and its items. */
+  redo() {
+    const edit = this.undone.pop();
+    const steps = (this.#steps = []);
+    this[edit[0]](...edit.slice(1));
+    this.#done.push({ edit, steps });
+    return { edit, items: steps[0]?.items ?? [] };
+  }
+
+  undo() {
+    const { edit, steps } = this.#done.pop();
+    for (const { items, values, members, made } of steps.toReversed()) {
+      for (const [column, old] of values) items.forEach((item, i) => (this[column][item] = old[i]));
+      for (const [cluster, old] of members) this.#setMembers(cluster, old);
+      this.parents.length = made;
     }
-    this.#commit(edit);
+    this.undone.push(edit);
+    return { edit, items: steps[0]?.items ?? [] };
+  }
+
+  replay(edits, undone = []) {
+    while (this.#done.length) this.undo();
+    for (const edit of edits) this.make(...edit);
+    this.undone = undone;
+  }
+
+  // The edits. Call them through `make`.
+
+  /** Only a glyph that a person has named otherwise keeps its name. A name in use merges. */
+  nameCluster(cluster, name) {
+    const old = this.summary(cluster).name;
+    const twin = name === null ? undefined : this.find(name);
+    const follows = (item) => this.origin[item] < Origin.CLUSTER || [old, null].includes(this.name[item]);
+    this.#set(this.members.get(cluster).filter(follows), { name, origin: Origin.CLUSTER });
+    if (twin === undefined || twin === cluster) return;
+    this.#set(this.members.get(Math.max(cluster, twin)), { cluster: Math.min(cluster, twin) });
+  }
+
+  /** Glyphs that are shown with another name keep that. */
+  confirm(cluster) {
+    const { name } = this.summary(cluster);
+    const follows = (item) => !this.isSettled(item) && [name, null].includes(this.name[item]);
+    this.#set(this.members.get(cluster).filter(follows), { name, origin: Origin.CLUSTER });
+  }
+
+  renameEverywhere(old, name) {
+    const items = [...this.name.keys()].filter((item) => this.name[item] === old);
+    this.#set(items, { name });
+    this.#set(items.filter((item) => this.origin[item] < Origin.CLUSTER), { origin: Origin.CLUSTER });
+  }
+
+  nameGlyphs(glyphs, name) {
+    const items = this.#withSets(glyphs);
+    const home = this.cluster[items[0]];
+    const stays = home >= 0 && items.every((item) => this.cluster[item] === home)
+      && (this.members.get(home).length === items.length || this.summary(home).name === name);
+    const twin = this.find(name);
+    const cluster = stays && (twin === undefined || this.summary(home).name === name) ? home : twin;
+    this.#set(items, { name, origin: Origin.GLYPH, mark: Mark.NONE, cluster: cluster ?? this.#nextCluster });
+    if (cluster === undefined) this.parents.push(null);
   }
 
   move(glyphs, cluster) {
-    this.#commit([["cluster", glyphs, cluster], ["label", glyphs, this.name[cluster]]]);
+    const { name } = this.summary(cluster);
+    this.#set(this.#withSets(glyphs), { name, origin: Origin.GLYPH, mark: Mark.NONE, cluster });
   }
 
-  moveToName(glyphs, name) {
-    const twin = this.find(name);
-    if (twin >= 0) return this.move(glyphs, twin);
-    // Glyphs that make up a whole cluster stay where they are on the page.
-    const home = this.cluster[glyphs[0]];
-    const whole = this.members[home]?.length === glyphs.length
-      && glyphs.every((glyph) => this.cluster[glyph] === home);
-    const cluster = whole ? home : this.name.length;
-    this.#commit([["cluster", glyphs, cluster], ["label", glyphs, name], ["name", [cluster], name]]);
+  setAside(glyphs, mark) {
+    this.#set(this.#withSets(glyphs), { name: null, origin: Origin.GLYPH, mark, cluster: MARKED });
   }
 
-  drop(glyphs) {
-    this.#commit([["cluster", glyphs, DROPPED]]);
+  /** These glyphs of a cluster become a new one, with the sets that resemble them. */
+  split(cluster, glyphs) {
+    const part = new Set(glyphs);
+    const items = this.members.get(cluster).filter((item) => part.has(this.#result.standIn[item]));
+    this.#set(items, { cluster: this.#nextCluster });
+    this.parents.push(cluster);
   }
 
-  /** Undo and redo return where the change was, if there was anything to do. */
-  undo() {
-    if (!this.#done.length) return;
-    const { edit, inverse } = this.#done.pop();
-    this.#apply(inverse);
-    this.#undone.push(edit);
-    this.#regroup();
-    return placeOf(edit);
-  }
-
-  redo() {
-    if (!this.canRedo) return;
-    const edit = this.#undone.pop();
-    this.#done.push({ edit, inverse: this.#apply(edit) });
-    this.#regroup();
-    return placeOf(edit);
-  }
-
-  csv() {
-    const cell = (text) => {
-      const inert = /^'*[=+\-@\t\r]/.test(text) ? `'${text}` : text; // not a spreadsheet formula
-      return /[",;\s]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-    };
-    const rows = this.#result.files.flatMap((file, glyph) =>
-      this.cluster[glyph] === DROPPED ? [] : `${cell(file)},${cell(this.label[glyph])}\r\n`);
-    return `\ufeffFilename,Cluster\r\n${rows.join("")}`;
-  }
-
-  #commit(edit) {
-    this.#undone = [edit];
-    this.redo();
-  }
-
-  /** Returns the edit that takes this one back. */
-  #apply(edit) {
-    const inverse = [];
-    for (const [table, keys, value] of edit) {
-      for (const key of keys) {
-        inverse.push([table, [key], this[table][key]]);
-        this[table][key] = value;
+  /** Decisions from another result, each with its `items` here. */
+  adopt(decisions) {
+    for (const { items, name, origin, mark, isDownloaded } of decisions) {
+      this.#set(items, { name, origin, mark, editedAt: isDownloaded ? -1 : 1 });
+      if (mark) this.#set(items, { cluster: MARKED });
+      for (const item of items.filter((each) => !mark && this.cluster[each] === MARKED)) {
+        this.#set([item], { cluster: this.#result.cluster[item] });
       }
     }
-    return inverse.reverse();
   }
 
-  /** Newcomers go after a cluster's own glyphs, which keep their order. */
-  #regroup() {
-    const original = this.#result.members;
-    this.members = Array.from(this.name, (_, cluster) =>
-      original[cluster]?.filter((glyph) => this.cluster[glyph] === cluster) ?? []);
-    this.dropped = [];
-    this.labelCounts = new Map();
-    original.forEach((glyphs, origin) => {
-      for (const glyph of glyphs) {
-        const cluster = this.cluster[glyph];
-        const label = this.label[glyph];
-        if (cluster !== origin) (this.members[cluster] ?? this.dropped).push(glyph);
-        if (cluster !== DROPPED) this.labelCounts.set(label, (this.labelCounts.get(label) ?? 0) + 1);
-      }
+  get #nextCluster() {
+    return this.#result.titles.length + this.parents.length;
+  }
+
+  /** Choosing all that a cluster shows chooses the rest of it too. */
+  #withSets(glyphs) {
+    const isSet = (item) => item >= this.#result.shownCount;
+    return [...Map.groupBy(glyphs, (glyph) => this.cluster[glyph])].flatMap(([cluster, chosen]) => {
+      const sets = cluster < 0 ? [] : this.members.get(cluster).filter(isSet);
+      return chosen.length + sets.length === this.members.get(cluster).length ? [...chosen, ...sets] : chosen;
     });
   }
-}
 
+  /** Give these columns these values. Newcomers go after a cluster's own glyphs. */
+  #set(items, changes) {
+    if ("name" in changes) changes = { editedAt: this.#done.length + 1, ...changes };
+    const { cluster: target } = changes;
+    const leaving = new Set(target === undefined ? [] : items.filter((item) => this.cluster[item] !== target));
+    const clusters = new Set(items.map((item) => this.cluster[item]));
+    if (leaving.size) clusters.add(target);
+    const members = [...clusters].map((cluster) => [cluster, this.members.get(cluster) ?? []]);
+    const values = Object.keys(changes).map((column) => [column, items.map((item) => this[column][item])]);
+    this.#steps.push({ items, values, members, made: this.parents.length });
+
+    for (const [column, value] of Object.entries(changes)) for (const item of items) this[column][item] = value;
+    for (const [cluster, old] of members) {
+      if (!leaving.size) this.#setMembers(cluster, old);
+      else this.#setMembers(cluster, cluster === target ? [...old, ...leaving] : old.filter((item) => !leaving.has(item)));
+    }
+  }
+
+  #setMembers(cluster, items) {
+    this.members.set(cluster, items);
+    this.#summaries.delete(cluster);
+  }
+
+  /** As `majorities` in names.py: names of single glyphs and suggestions need half the cluster. */
+  #summarise(cluster) {
+    const items = this.members.get(cluster) ?? [];
+    const size = this.weigh(items);
+    const spreads = (item) => this.origin[item] === Origin.LABEL || this.origin[item] === Origin.CLUSTER;
+    let best = { size, name: null, votes: 0, open: 0, isSuggested: false };
+    for (const [name, voters] of Map.groupBy(items, (item) => this.name[item])) {
+      const votes = this.weigh(voters);
+      if (name === null || votes <= best.votes || (2 * votes < size && !voters.some(spreads))) continue;
+      const open = items.filter((item) => !this.isSettled(item) && [name, null].includes(this.name[item]));
+      best = { size, name, votes, open: this.weigh(open), isSuggested: 2 * this.weigh(open) > size };
+    }
+    return best;
+  }
+}

@@ -18,27 +18,28 @@ NEIGHBOURS, WITH_NEIGHBOURS = 3, 1000  # on each side of the first glyph, for th
 
 def choose_sets(
     glyphs: Glyphs, keys: np.ndarray, names: Names, arranged: Arrangement, vectors: np.ndarray
-) -> np.ndarray:
-    """For each glyph SHOWN, or else the number of its set.
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each glyph SHOWN, or else the number of its set; and for each set its stand-in, or -1.
 
-    The glyphs of a set have one cluster and one name, and resemble the same shown glyph.
+    The glyphs of a set have one name, and resemble the same shown glyph of their cluster.
     """
     sets = np.full(len(glyphs), SHOWN)
     if len(glyphs) <= WHOLE:
-        return sets
+        return sets, np.zeros(0, int)
     shown = _examples(keys, arranged) | _doubtful_lines(glyphs, names, arranged.clusters)
     firsts = arranged.order[_starts(arranged.clusters)[:-1][:WITH_NEIGHBOURS]]
     firsts = firsts[glyphs.places["line"][firsts] != NOWHERE]
     shown[(firsts[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)).clip(0, len(keys) - 1)] = True
 
     rows = names.with_majorities(arranged.clusters).rows[~shown]
-    kinds = (stand_ins(shown, arranged, vectors)[~shown] + 1) * (len(names.texts) + 1)
+    stand_ins = _stand_ins(shown, arranged, vectors)[~shown]
+    kinds = (stand_ins + 1) * (len(names.texts) + 1)
     kinds = (kinds + rows["text"] + 1) << 8 | rows["origin"] << 4 | rows["mark"]
-    sets[~shown] = np.unique(kinds, return_inverse=True)[1]
-    return sets
+    _, members, sets[~shown] = np.unique(kinds, return_index=True, return_inverse=True)
+    return sets, stand_ins[members]
 
 
-def stand_ins(shown: np.ndarray, arranged: Arrangement, vectors: np.ndarray) -> np.ndarray:
+def _stand_ins(shown: np.ndarray, arranged: Arrangement, vectors: np.ndarray) -> np.ndarray:
     """For each glyph, a shown one of its cluster that resembles it, or -1 if none is shown."""
     found = np.full(len(shown), -1)
     starts = _starts(arranged.clusters)

@@ -1,4 +1,4 @@
-// Shows the corrections. Only sections near the screen have content.
+// A heading with glyphs under it. Only sections near the screen have content.
 
 const [HEAD, TAIL] = innerWidth > 640 ? [50, 100] : [13, 35]; // glyphs before and after a fold
 const UNFOLD = 600; // glyphs added by opening a fold
@@ -21,44 +21,60 @@ const nearScreen = new IntersectionObserver((entries) => {
   }
 }, { root: $("main"), rootMargin: "400px" });
 
+/** Give a tile its glyph's name, and say where that name is from. */
+function labelTile(tile, isCaptioned) {
+  const { glyph } = tile;
+  const text = caption(glyph);
+  const isSuggested = corrections.origin[glyph] === Origin.SUGGESTION;
+  if (isCaptioned && text) tile.dataset.caption = text;
+  else delete tile.dataset.caption;
+  tile.title = tile.ariaLabel = result.files[glyph] + (isCaptioned && text ? `: ${text}${isSuggested ? " (suggested)" : ""}` : "");
+  tile.classList.toggle("suggested", isSuggested);
+}
+
+/** Glyphs of any clusters, each with its name under it. */
 class Section {
-  glyphs = [];
+  items = [];
   tiles = new Map();
+  head = UNFOLD;
+  title = "";
+  note = "";
+  #element;
+  #rule;
 
-  constructor(id) {
-    this.id = id;
-    this.isCluster = typeof id === "number";
-    this.head = this.isCluster ? HEAD : UNFOLD;
-    this.rule = create("hr");
-    this.element = create("section", { section: this, className: this.isCluster ? "cluster" : id });
-    nearScreen.observe(this.element);
+  constructor(id, className = id) {
+    Object.assign(this, { id, className });
   }
 
-  get name() {
-    return corrections.name[this.id];
+  get glyphs() {
+    return this.items.filter(isShown);
   }
 
-  /** Glyphs whose label is not the cluster's name. */
-  get strays() {
-    return this.isCluster ? this.glyphs.filter((g) => corrections.label[g] !== this.name) : [];
+  get element() {
+    if (!this.#element) nearScreen.observe(this.#element = create("section", { section: this, className: this.className }));
+    return this.#element;
   }
 
-  /** How many glyphs outside the cluster have its name as their label. */
-  get elsewhere() {
-    if (!this.isCluster) return 0;
-    return (corrections.labelCounts.get(this.name) ?? 0) - this.glyphs.length + this.strays.length;
+  get rule() {
+    return (this.#rule ??= create("hr"));
+  }
+
+  part(selector) {
+    return $(selector, this.element);
   }
 
   fill() {
-    if (!filled.has(this)) this.element.append($("#cluster-parts").content.cloneNode(true));
+    if (!filled.has(this)) this.element.append($(this.isCluster ? "#cluster-parts" : "#section-parts").content.cloneNode(true));
     filled.add(this);
-    this.#fillHeader();
-    this.#fillGlyphs();
+    this.fillHeader();
+    this.fillGlyphs();
+    this.part(".glyphs").ariaLabel = this.element.ariaLabel = this.title;
+    this.markSelection();
   }
 
   empty() {
     if (!filled.has(this) || this.element.contains(document.activeElement)) return;
-    if (this.tiles.has(current)) return;
+    if (this.element.isConnected && this.tiles.has(current)) return;
     const height = this.element.offsetHeight;
     if (height) this.element.style.setProperty("--height", `${height}px`);
     this.element.replaceChildren();
@@ -67,115 +83,94 @@ class Section {
   }
 
   focus() {
-    if (!this.isCluster) return focusGlyph(this.glyphs.find(isUnnamed) ?? this.glyphs[0]);
-    this.fill();
-    this.element.scrollIntoView({ block: "nearest" });
-    $(".name", this.element).focus();
-    $(".name", this.element).select();
+    focusGlyph(this.glyphs.find(isOpen) ?? this.glyphs[0], this);
   }
 
-  #fillHeader() {
-    const part = (selector) => $(selector, this.element);
-    const title = { singles: "Single glyphs", dropped: "Dropped" }[this.id];
-    const note = { singles: ": choose one and type its name", dropped: ", left out of the download" };
-    part(".glyphs").ariaLabel = this.element.ariaLabel = title ?? `Cluster ${this.name}`;
-    part(".size").textContent = count(this.glyphs.length, "glyph") + (note[this.id] ?? "");
-    if (!this.isCluster) {
-      part("h2").textContent = title;
-      for (const selector of [".prototype", ".name", ".move-here"]) part(selector)?.remove();
-      return;
-    }
-    const { strays, elsewhere } = this;
-    part(".prototype").replaceChildren(picture(this.glyphs[0]));
-    part("b.mixed").textContent = strays.length ? `mixed: ${strays.length} with another label` : "";
-    part("b.split").textContent = elsewhere ? `split: ${elsewhere} more elsewhere` : "";
-    const input = part(".name");
-    input.ariaLabel = `Name of cluster ${this.name}`;
-    input.placeholder = this.name;
-    input.value = isGenerated(this.name) ? "" : this.name;
-    input.dataset.saved = input.value;
+  isStray() {
+    return false;
   }
 
-  /** A long cluster folds its middle away: mistakes gather at the end. */
-  #fillGlyphs() {
-    const tailStart = this.glyphs.length - TAIL;
+  fillHeader() {
+    const size = corrections.weigh(this.items);
+    const hidden = size - this.glyphs.length;
+    if (!this.isCluster) this.part("h2").textContent = this.title;
+    this.part(".size").textContent = count(size, "glyph") + (hidden ? ` (${number(hidden)} not shown)` : "") + this.note;
+  }
+
+  /** A long section folds its middle away: mistakes gather at the end. */
+  fillGlyphs() {
+    const { glyphs } = this;
+    const tailStart = glyphs.length - TAIL;
     const folds = tailStart > this.head + TAIL;
-    const strays = new Set(this.strays.slice(0, UNFOLD));
-    const visible = this.glyphs.filter((glyph, place) =>
-      !folds || place < this.head || place >= tailStart || strays.has(glyph));
+    const strays = new Set(glyphs.filter((glyph) => this.isStray(glyph)).slice(0, UNFOLD));
+    const visible = glyphs.filter((glyph, place) => !folds || place < this.head || place >= tailStart || strays.has(glyph));
     this.tiles = new Map(visible.map((glyph) => [glyph, this.#tile(glyph, strays.has(glyph))]));
     const children = [...this.tiles.values()];
-    const hidden = this.glyphs.length - visible.length;
-    if (hidden) {
+    if (visible.length < glyphs.length) {
       const more = create("div", { className: "more", role: "option", tabIndex: -1 });
-      more.textContent = `${hidden} more`;
+      more.textContent = `${glyphs.length - visible.length} more`;
       more.title = "Show more glyphs (Enter)";
       children.splice(this.head, 0, more);
     }
-    setChildren($(".glyphs", this.element), children);
-    this.markSelection();
-  }
-
-  #tile(glyph, isStray) {
-    const file = result.files[glyph];
-    const label = corrections.label[glyph];
-    const tile = this.tiles.get(glyph) ?? create("div", { glyph, className: "glyph", role: "option" });
-    if (!tile.firstChild) tile.append(picture(glyph));
-    const captioned = isStray || (!this.isCluster && !isUnnamed(glyph));
-    if (captioned) tile.dataset.caption = label;
-    else delete tile.dataset.caption;
-    tile.title = tile.ariaLabel = captioned ? `${file}: ${label}` : file;
-    tile.classList.toggle("mixed", isStray);
-    tile.classList.toggle("split", this.id === "singles" && corrections.labelCounts.get(label) > 1);
-    return tile;
+    setChildren(this.part(".glyphs"), children);
   }
 
   markSelection() {
-    const tabStop = this.tiles.has(current) ? current : this.glyphs[0];
+    const tabStop = this.tiles.has(current) ? current : this.tiles.keys().next().value;
     for (const [glyph, tile] of this.tiles) {
       tile.ariaSelected = selected.has(glyph);
       tile.tabIndex = glyph === tabStop ? 0 : -1;
       tile.classList.toggle("current", glyph === current);
     }
   }
+
+  #tile(glyph, isStray) {
+    const tile = this.tiles.get(glyph) ?? create("div", { glyph, className: "glyph", role: "option" });
+    if (!tile.firstChild) tile.append(picture(glyph));
+    labelTile(tile, isStray || !this.isCluster);
+    tile.classList.toggle("mixed", isStray);
+    return tile;
+  }
 }
 
-const FILTERS = {
-  all: () => true,
-  unnamed: (section) => section.id !== "dropped" && section.glyphs.some(isUnnamed),
-  mixed: (section) => section.strays.length > 0,
-  split: (section) => section.elsewhere > 0,
-  singles: (section) => section.id === "singles",
-};
+/** A cluster of two or more glyphs, with a field for its name. */
+class ClusterSection extends Section {
+  isCluster = true;
+  head = HEAD;
 
-function render() {
-  const groups = [...corrections.members.entries()].filter(([, glyphs]) => glyphs.length > 1);
-  groups.push(["singles", corrections.members.filter((glyphs) => glyphs.length === 1).flat()]);
-  groups.push(["dropped", corrections.dropped]);
-  shown = groups.filter(([, glyphs]) => glyphs.length).map(([id, glyphs]) => {
-    if (!sections.has(id)) sections.set(id, new Section(id));
-    return Object.assign(sections.get(id), { glyphs });
-  }).filter(FILTERS[$("#show").value]);
-  setChildren($("#clusters"), shown.flatMap(({ rule, element }) => [rule, element]).slice(1));
-  for (const section of filled) {
-    if (section.element.isConnected) section.fill();
-    else section.empty();
+  constructor(cluster) {
+    super(cluster, "cluster");
   }
 
-  let named = 0;
-  for (const [label, size] of corrections.labelCounts) if (!isGenerated(label)) named += size;
-  const kept = result.files.length - corrections.dropped.length;
-  $("#progress").textContent = `${named.toLocaleString("en")} of ${kept.toLocaleString("en")} named`;
-  $("#undo").disabled = !corrections.edits.length;
-  $("#redo").disabled = !corrections.canRedo;
-  renderSelection();
-}
+  get summary() {
+    return corrections.summary(this.id);
+  }
 
-function renderNotes() {
-  const { summary, skipped } = JSON.parse($("#notes").textContent);
-  for (const line of summary) $("#summary").append(create("li", { textContent: line }));
-  for (const line of skipped) $("#skipped ul").append(create("li", { textContent: line }));
-  $("#skipped summary").textContent = `${count(skipped.length, "unreadable file")} skipped`;
-  $("#skipped").hidden = !skipped.length;
-  document.body.classList.toggle("labelled", result.labels !== null);
+  focus(block = "nearest") {
+    reveal(this);
+    this.element.scrollIntoView({ block });
+    this.part(".name").focus();
+    this.part(".name").select();
+  }
+
+  isStray(item) {
+    return ![null, this.summary.name].includes(corrections.name[item]);
+  }
+
+  fillHeader() {
+    super.fillHeader();
+    const { name, votes, open, isSuggested } = this.summary;
+    const strays = corrections.weigh(this.items.filter((item) => this.isStray(item)));
+    const elsewhere = name === null ? 0 : nameCounts.get(name) - votes;
+    this.title = `Cluster ${name ?? titleOf(this.id)}`;
+    this.part(".prototype").replaceChildren(picture(this.glyphs[0]));
+    this.part("b.suggested").textContent = isSuggested ? "suggested" : open ? `suggested for ${number(open)}` : "";
+    this.part("b.mixed").textContent = strays ? `mixed: ${number(strays)} with another name` : "";
+    this.part(".parts").textContent = elsewhere ? `split: ${number(elsewhere)} more elsewhere` : "";
+    const input = this.part(".name");
+    input.ariaLabel = `Name of cluster ${name ?? titleOf(this.id)}`;
+    input.placeholder = titleOf(this.id);
+    input.classList.toggle("suggested", isSuggested);
+    input.value = input.dataset.saved = name ?? "";
+  }
 }

@@ -1,29 +1,50 @@
 // Which glyphs are chosen, and where the focus goes.
 
+const THUMBNAILS = 6;
+
 const chosen = () => (selected.size ? [...selected] : current === null ? [] : [current]);
 const sectionAround = (element) => element.closest("section")?.section;
-const sectionOf = (glyph) => shown.find((section) => section.glyphs.includes(glyph));
-const describe = (glyphs) => (glyphs.length === 1 ? result.files[glyphs[0]] : count(glyphs.length, "glyph"));
+const describe = (items) => {
+  const size = corrections.weigh(items);
+  return size === 1 && isShown(items[0]) ? result.files[items[0]] : count(size, "glyph");
+};
+let focused = null; // the section that last had the focus
 
-function renderSelection() {
-  for (const section of filled) section.markSelection();
-  document.body.classList.toggle("choosing", chosen().length > 0);
-  $("#chosen").textContent = describe(chosen());
+/** A glyph may be in two sections of one view. */
+function sectionOf(glyph) {
+  return [focused, ...shown].find((each) => each?.items.includes(glyph) && shown.includes(each));
 }
 
-function focusGlyph(glyph) {
-  const section = sectionOf(glyph);
+function renderSelection() {
+  for (const each of filled) each.markSelection();
+  const glyphs = chosen();
+  document.body.classList.toggle("choosing", glyphs.length > 0);
+  $("#thumbnails").replaceChildren(...glyphs.slice(-THUMBNAILS).map(picture));
+  $("#chosen").textContent = describe(glyphs);
+  if (lines.size) renderContext(current ?? (focused?.isCluster ? focused.glyphs[0] : undefined));
+}
+
+function focusGlyph(glyph, section = sectionOf(glyph)) {
   if (!section) return shown[0]?.focus();
-  section.fill();
+  reveal(section);
   if (!section.tiles.has(glyph)) {
     section.head = section.glyphs.indexOf(glyph) + HEAD;
     section.fill();
   }
-  section.tiles.get(glyph).focus();
+  const tile = section.tiles.get(glyph);
+  tile.focus();
+  current = glyph; // also if it had the focus already
+  renderSelection();
+  tile.scrollIntoView({ block: "nearest" }); // the bottom bar may have grown over it
+}
+
+function select(glyphs) {
+  for (const glyph of glyphs) selected.add(glyph);
+  lastSelected = glyphs;
 }
 
 function toggle(glyph) {
-  if (!selected.delete(glyph)) selected.add(glyph);
+  if (!selected.delete(glyph)) select([glyph]);
   anchor = glyph;
 }
 
@@ -36,25 +57,39 @@ function selectRange(section, oldEnd, newEnd) {
     return visible.slice(Math.min(...places), Math.max(...places) + 1);
   };
   for (const glyph of range(oldEnd)) selected.delete(glyph);
-  for (const glyph of range(newEnd)) selected.add(glyph);
+  select(range(newEnd));
 }
 
 function clearSelection() {
   selected.clear();
   current = anchor = null;
+  lastSelected = [];
   $("#destination").value = "";
+}
+
+/** The chosen glyphs that are in sight, or that were selected together with one that is. */
+function chosenInSight() {
+  const { top, bottom } = $("main").getBoundingClientRect();
+  const isInSight = (glyph) => [...filled].some(({ tiles }) => {
+    const box = tiles.get(glyph)?.getBoundingClientRect();
+    return box && box.bottom > top && box.top < bottom;
+  });
+  const together = new Set(lastSelected.some(isInSight) ? lastSelected : []);
+  return chosen().filter((glyph) => together.has(glyph) || isInSight(glyph));
 }
 
 /** One step out: from a selection to its glyph, to the cluster's name, to the toolbar. */
 function stepOut() {
-  const section = sectionOf(current);
-  const wasSelecting = selected.size > 0 || document.activeElement === $("#destination");
   const glyph = current;
+  const wasSelecting = selected.size > 0 || document.activeElement === $("#destination");
   clearSelection();
-  if (wasSelecting) {
-    document.activeElement.blur();
-    if (section) focusGlyph(glyph);
-  } else if (section?.isCluster) section.focus();
+  if (gathered.length) {
+    gathered = [];
+    render();
+  }
+  const section = sectionOf(glyph);
+  if (wasSelecting && section) focusGlyph(glyph);
+  else if (section?.isCluster) section.focus();
   else $("#show").focus();
   renderSelection();
 }
@@ -62,5 +97,6 @@ function stepOut() {
 function unfold(section) {
   const firstHidden = section.glyphs[section.head];
   section.head += UNFOLD;
-  focusGlyph(firstHidden);
+  section.fill();
+  focusGlyph(firstHidden, section);
 }
