@@ -151,7 +151,9 @@ def test_pixels_that_are_not_square():
 @pytest.mark.parametrize("ruled", [False, True])
 @pytest.mark.parametrize("lines", [6, 16])
 def test_columns_are_read_in_turn_under_their_heading(ruled, lines):
-    page = Page(size=28, shape=(1400, 900)).line(330, 80, "Of the mill and of those who kept it", 40)
+    page = Page(size=28, shape=(1400, 900)).line(
+        330, 80, "Of the mill and of those who kept it", 40
+    )
     for x in (50, 500, 950):
         page.column(x, 160, 410, lines, justified=x == 500)
         if ruled:

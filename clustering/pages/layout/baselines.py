@@ -6,6 +6,8 @@ import numpy as np
 
 from clustering.pages.layout.blots import Letters
 
+MOST_COMPARED = 300  # letters, each with each; a row of noise may have thousands
+
 
 class Line(NamedTuple):
     letters: Letters
@@ -63,7 +65,7 @@ def fit_line(letters: Letters) -> Line:
 
     # The middles give the course, since no letter's middle is far off. The feet then settle it.
     curve = through(letters.y, np.ones(len(hats)), 10)
-    drop = letters.bottom - hats @ curve
+    drop = (letters.bottom - hats @ curve)[:: 1 + len(hats) // MOST_COMPARED]
     agreeing = np.exp(-(((drop[:, None] - drop) / (0.15 * size)) ** 2)).sum(1)
     curve += drop[np.argmax(agreeing * (1 - 0.4 * np.clip((drop - drop.min()) / size, 0, 1)))]
     for tolerance in (0.25, 0.18, 0.12, 0.1):

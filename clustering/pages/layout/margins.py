@@ -54,7 +54,7 @@ def wall_off_margins(
 
 
 def with_list_marks(letters: Letters, rows: list[np.ndarray], size: float) -> list[np.ndarray]:
-    """Joins a footnote's or item's mark to its row. Unlike a note, it is within the text's width."""
+    """Joins a footnote's or item's mark to its row. Unlike a note, it is inside the column."""
     left, right, first, last, count = _table(letters, rows)
     rows = list(rows)
     for i in np.flatnonzero(count <= 4):

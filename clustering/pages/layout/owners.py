@@ -1,5 +1,7 @@
 """Which line each pixel of ink belongs to."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from clustering.pages.layout.baselines import Line
@@ -7,7 +9,7 @@ from clustering.pages.layout.blots import Blots
 from clustering.pages.layout.settings import LayoutSettings
 
 STOP_REACH = 1.6  # x-heights from a line's end, within which a stop or quotation mark stands
-DASH_REACH = 3.5
+DASH_REACH = 4.5
 
 
 def find_owners(blots: Blots, lines: list[Line], settings: LayoutSettings) -> np.ndarray:
@@ -56,7 +58,7 @@ def _costs(
     cost[through] = 0
     if len(line.letters.x) == 1:
         cost += 0.5  # so that an initial takes nothing from the lines beside it
-    dash = (right - left > 0.8 * size) & (bottom - top < 0.5 * size) & (np.abs(rise - 0.5) < 0.4)
+    dash = (right - left > 0.8 * size) & (bottom - top < 0.5 * size) & (np.abs(rise - 0.6) < 0.5)
     firm = firm | dash  # a hairline is pale
     solid = firm & (blots.area[near] > 0.04 * size**2) & (rise > -0.3) & (rise < 1.5)
     # The line cannot reach past a letter of the next column.
@@ -65,7 +67,9 @@ def _costs(
     solid &= x < walls[walls > line.right].min(initial=np.inf)
     reach = np.where(dash, DASH_REACH, STOP_REACH) * size
     reach[bottom - top > 2.4 * size] = 0.7 * size
-    start = -_reached(-line.left, -right[solid], -left[solid], reach[solid])
+    start = -_reached(
+        -line.left, -right[solid], -left[solid], np.where(dash, reach, 0.7 * reach)[solid]
+    )
     end = _reached(line.right, left[solid], right[solid], reach[solid])
     within = np.maximum(start - right, left - end) < 0.3 * size
     within &= ~foreign | ((right > line.left) & (left < line.right))
@@ -93,7 +97,7 @@ def _part(blots: Blots, blot: int, lines: dict[int, Line], owners: np.ndarray) -
     stack = sorted((float(line.baseline(x)), line.size, n) for n, line in lines.items())
     rows, thickness = np.arange(top, bottom), mask.sum(1)
     of_row = np.full(len(rows), stack[0][2], np.uint16)
-    for (upper, size, _), (lower, lower_size, number) in zip(stack, stack[1:], strict=False):
+    for (upper, size, _), (lower, lower_size, number) in pairwise(stack):
         if lower - upper > size:
             gap = max(lower - lower_size - upper, 2)
             cost = thickness / size + 1.3 * ((rows - upper) / gap - 0.45) ** 2

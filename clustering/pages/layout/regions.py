@@ -16,7 +16,7 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
 
 
 def without_overlaps(lines: list[Line]) -> list[Line]:
-    """Leaves out rows that lie inside a longer line, such as the upper parts of its characters."""
+    """Leaves out rows that are parts of a line: its quotation marks, or the tops of characters."""
     if not lines:
         return []
     left, top, right, bottom = np.array([line.box for line in lines]).T
@@ -25,9 +25,9 @@ def without_overlaps(lines: list[Line]) -> list[Line]:
     covered = np.zeros(len(lines), bool)
     for i, line in enumerate(lines):
         rise = (line.baseline(x) - y) / line.size
-        covered |= (
-            (count < count[i]) & (x > left[i]) & (x < right[i]) & (rise > -0.2) & (rise < 1.45)
-        )
+        inside = (count < count[i]) & (x > left[i]) & (x < right[i]) & (rise > -0.2) & (rise < 1.45)
+        quotes = (count <= 2) & (bottom - top < 0.9 * line.size) & (rise > 0.8) & (rise < 1.7)
+        covered |= inside | (quotes & (right > left[i] - line.size) & (left < right[i] + line.size))
     return [line for line, hidden in zip(lines, covered, strict=True) if not hidden]
 
 

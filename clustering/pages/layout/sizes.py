@@ -1,10 +1,10 @@
-"""The x-height of each line. A page has few sizes of type, and each is measured on all its lines."""
+"""The x-height of each line. A page has few sizes of type, each measured on all its lines."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clustering.pages.layout.baselines import Line
+from clustering.pages.layout.baselines import MOST_COMPARED, Line
 
 CAPITAL = 1.45  # x-heights, where the page does not show it
 TELLING = 8  # letters of a line that can show a size of its own
@@ -121,7 +121,7 @@ def _settled(line: Line, kind: Type) -> Line:
 
 def _small_letters(heights: np.ndarray) -> float:
     """The lowest height that many letters share."""
-    heights = np.sort(np.maximum(heights, 4))
+    heights = np.sort(np.maximum(heights, 4))[:: 1 + len(heights) // MOST_COMPARED]
     agreeing = np.exp(-((np.log(heights[:, None] / heights) / 0.08) ** 2)).sum(1)
     lowest = heights[np.argmax(agreeing >= 0.55 * agreeing.max())]
     return _peak(heights, heights[np.argmax(agreeing * (heights < 1.15 * lowest))])

@@ -39,6 +39,11 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     )
     cluttered = _cluttered(blots, lines, rows, shaped)
     shaped &= ~cluttered
+    letters = count * (count >= 3)
+    if (
+        letters @ (standing * shaped) < 0.45 * letters.sum() and len(lines) > 30
+    ):  # a plate, or marbling
+        shaped &= _near_plain_text(rows, shaped)
     if not shaped.any():
         return shaped
     sure = shaped & (count >= min(SURE, count[shaped].max()))
@@ -58,6 +63,18 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     for line in compress(lines, facing | (pictured & ~kept)):
         blots.drawn[line.letters.blot] = True
     return kept
+
+
+def _near_plain_text(rows: Rows, shaped: np.ndarray) -> np.ndarray:
+    """The rows that touch or nearly touch one that no pattern would give by chance."""
+    near = np.zeros(len(shaped), bool)
+    for i in np.flatnonzero(shaped & (rows.count >= 12) & (rows.standing >= 0.75)):
+        near |= _touching(rows.boxes, rows.boxes[i] + 3 * rows.size[i] * np.array([-1, -1, 1, 1]))
+    return near
+
+
+def _touching(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
+    return (boxes[:, :2] < box[2:]).all(1) & (boxes[:, 2:] > box[:2]).all(1)
 
 
 def _placed(rows: Rows, sure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -136,7 +153,7 @@ def _in_pictures(blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray)
     # An ornament gives rows that are no text, and by chance a few that might be.
     weak = (rows.count <= 3) | ((rows.standing < 0.7) & (rows.count < 20))
     for box in boxes[~shaped & (rows.count >= 8)]:
-        pictured |= weak & (boxes[:, :2] < box[2:]).all(1) & (boxes[:, 2:] > box[:2]).all(1)
+        pictured |= weak & _touching(boxes, box)
     return pictured
 
 
