@@ -22,7 +22,7 @@ class Arrangement(NamedTuple):
 
 def extend(known: Glyphs, classes: np.ndarray, new: Glyphs, params: Params) -> np.ndarray:
     """The class of each new glyph. Shapes not seen are clustered, and numbered after the last."""
-    found = match(known, classes, new)
+    found = match(known, classes, new, params)
     unseen = found < 0
     if unseen.any():
         # Clustered with the whole batch: the odd shapes alone would misjudge the size of the type.

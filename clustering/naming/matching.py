@@ -1,58 +1,98 @@
 """Putting new glyphs into known classes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import metric_of
-from clustering.shapes.distances import distance_rows, nearest, nearest_within
-from clustering.shapes.normalise import measure
-from clustering.shapes.shapes import Frame, Shapes, shapes_in, shapes_of
+from clustering.methods.average import judge_of, metric_of
+from clustering.methods.average.halves import Judge
+from clustering.methods.params import Params, choose_params
+from clustering.shapes.alignment import aligned
+from clustering.shapes.distances import distance_rows, nearest_within
+from clustering.shapes.features import by_cell
+from clustering.shapes.shapes import Shapes, shapes_of
 from clustering.shapes.sizes import sample
+from clustering.shapes.threads import row_slices
 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
-COMMON = 0.25  # and a larger class further, by this power of its size
-LEAST_REACH, MOST_REACH = 0.01, 0.07
+COMMON = 0.25  # and a larger class further, by this power of its size,
+MOST_REACH = 0.8  # up to this share of EPS
+LEAST_REACH = 0.01
 VOTERS = 7  # so that one wrong label does not name all its neighbours
 COPY = 1e-5  # a squared distance this small is rounding
-PROBES = 200  # this many new glyphs decide their resolution and polarity
-FEW = 8  # fewer glyphs cannot tell another resolution from capitals,
-CAPITALS = 1.6  # unless they differ in size by more than this factor
+# A group of new glyphs is another letter if, in one spot, it differs from its twins by this much,
+LEAST_DIFFERENCE = 0.0025
+UNUSUAL = 3  # and by this many times more than the usual group does
+COMPARED = 500  # members of a group
+ROUNDS = 2
 
 
-def match(known: Glyphs, names: np.ndarray, new: Glyphs) -> np.ndarray:
-    """For each new glyph, the class that the nearest known ones vote for, or -1 if none is near.
+def match(
+    known: Glyphs, names: np.ndarray, new: Glyphs, params: Params | None = None
+) -> np.ndarray:
+    """For each new glyph, the class that the nearest known ones vote for, or -1 if none fits.
 
     `names` holds an integer class for each known glyph. The new glyphs may differ from the known
-    ones in paper, polarity and resolution, but not from each other in the last two.
+    ones in paper, polarity and resolution, but not from each other in resolution. Distances are
+    those of `params` if they are for the method `average`, and else those of the default.
     """
+    found = np.full(len(new), -1)
     if not len(known) or not len(new):
-        return np.full(len(new), -1)
-    shapes = shapes_of(known)
-    metric = metric_of(
-        shapes,
-        size_weight=1.2,
-        likeness=0.1,
-        variation=0.0015,
-        adaptation=0.7,
-        speck_detail=0.2,
-        line_weight=0,
-    )
-    points = metric.points(shapes)
-    probes = new.take(np.arange(0, len(new), len(new) // PROBES + 1))
+        return found
+    default = choose_params()
+    params = params if params and params.shape_parameters else default
+    models = shapes_of(known)
+    metric = metric_of(models, **params.keywords)
+    shapes = aligned(new, models, metric)
+    if not (models.lifts.any() and shapes.lifts.any()):
+        metric = metric._replace(line_weight=0)
+    points, limit = metric.points(models), max(MOST_REACH * (params.eps or 0), LEAST_REACH)
+    neighbours, distances = nearest_within(metric.points(shapes), points, VOTERS, limit)
+    near = distances <= _reaches(models, points, names).clip(max=limit)[neighbours]
+    weights = (near & near[:, :1]) / distances.clip(COPY) ** 2
 
-    def misfit(frame: Frame) -> float:
-        distances = nearest(metric.points(shapes_in(frame, probes)), points, 1)[1]
-        return distances.clip(LEAST_REACH, MOST_REACH).sum()
+    bar, judge = None, judge_of(**default.keywords)
+    for _ in range(ROUNDS):
+        asked = np.flatnonzero((found < 0) & weights.any(1))
+        if not len(asked):
+            break
+        twins = np.zeros(len(new), int)
+        for part in (asked[rows] for rows in row_slices(len(asked))):
+            twins[part] = neighbours[part, _winners(names[neighbours[part]], weights[part])]
+        differences = _differences(shapes, asked, models, twins, names, judge)
+        bar = bar or max(LEAST_DIFFERENCE, UNUSUAL * float(np.median(differences)))
+        fitting, refused = asked[differences <= bar], asked[differences > bar]
+        found[fitting] = names[twins[fitting]]
+        # The refused glyphs vote again, without the class that they are not.
+        weights[refused] *= names[neighbours[refused]] != names[twins[refused], None]
+    return found
 
-    # The first of equally good frames wins: a speck matches something at any scale.
-    queries = metric.points(shapes_in(min(_frames(shapes, probes), key=misfit), new))
-    neighbours, distances = nearest_within(queries, points, VOTERS, MOST_REACH)
-    near = distances <= _reaches(shapes, points, names)[neighbours]
-    classes, weights = names[neighbours].astype(int), near / distances.clip(COPY) ** 2
-    votes = ((classes[:, :, None] == classes[:, None]) * weights[:, None]).sum(2)
-    return np.where(near[:, 0], classes[np.arange(len(new)), votes.argmax(1)], -1)
+
+def _winners(classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """In each row, the first column of the class with the most weight."""
+    return ((classes[:, :, None] == classes[:, None]) * weights[:, None]).sum(2).argmax(1)
+
+
+def _differences(
+    shapes: Shapes,
+    asked: np.ndarray,
+    models: Shapes,
+    twins: np.ndarray,
+    names: np.ndarray,
+    judge: Judge,
+) -> np.ndarray:
+    """For each of `asked`, how much the glyphs of its shape differ in one spot from their twins.
+
+    The slash of an ø is lost in the noise of one glyph, but not in the mean of many.
+    """
+    differences, classes = np.zeros(len(twins)), names[twins[asked]]
+    order = np.argsort(classes, kind="stable")
+    for claimants in np.split(asked[order], np.flatnonzero(np.diff(classes[order])) + 1):
+        for group in judge.parts(shapes, claimants):
+            some = group[:: len(group) // COMPARED + 1]
+            offsets = shapes.take(some).details() - models.take(twins[some]).details()
+            peak = by_cell(offsets.mean(0, keepdims=True), models.frame.axes).max()
+            differences[group] = peak * judge.trust(len(group))
+    return differences[asked]
 
 
 def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarray:
@@ -65,22 +105,4 @@ def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarra
             gaps.append(others.min())
     usual_gap = np.quantile(gaps, 0.75) if gaps else np.inf
     _, classes, counts = np.unique(names, return_inverse=True, return_counts=True)
-    reaches = max(GAPS * usual_gap, LEAST_REACH) * counts[classes] ** COMMON
-    return np.minimum(reaches, MOST_REACH)
-
-
-def _frames(known: Shapes, new: Glyphs) -> Iterator[Frame]:
-    """How the new glyphs may have been scanned: like the known ones, or as they suggest."""
-    yield known.frame
-    for light_on_dark in (known.frame.light_on_dark, not known.frame.light_on_dark):
-        type_size = measure(new, light_on_dark).type_size()
-        shapes = shapes_in(Frame(light_on_dark, type_size, known.frame.axes), new)
-        # The mix of letters sways a type size, so compare each glyph with one of its own outline.
-        twins = known.sizes[nearest(shapes.outlines, known.outlines, 1)[0][:, 0], 0]
-        inked = twins * shapes.sizes[:, 0] > 0
-        if not inked.any():
-            continue
-        type_size *= float(np.median(shapes.sizes[inked, 0] / twins[inked]))
-        if len(new) < FEW and 1 / CAPITALS < type_size / known.frame.type_size < CAPITALS:
-            type_size = known.frame.type_size
-        yield Frame(light_on_dark, type_size, known.frame.axes)
+    return max(GAPS * usual_gap, LEAST_REACH) * counts[classes] ** COMMON

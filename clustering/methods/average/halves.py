@@ -1,5 +1,6 @@
 """Finding two shapes in one cluster."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,20 @@ class Judge(NamedTuple):
         second = np.concatenate(along) > cuts[best] + rows.mean(0) @ normal
         return Halves(second, float(evidence[best])) if 0 < second.sum() < len(second) else None
 
+    def parts(self, shapes: Shapes, members: np.ndarray) -> Iterator[np.ndarray]:
+        """The groups that remain when `members` are halved for as long as there is evidence."""
+        waiting = [members]
+        while waiting:
+            group = waiting.pop()
+            if halves := self.halves(shapes, group):
+                waiting += [group[halves.second], group[~halves.second]]
+            else:
+                yield group
+
+    def trust(self, sizes: int | np.ndarray) -> np.ndarray:
+        """From 0 to 1: how far a difference counts that this many glyphs show."""
+        return np.exp(-self.doubt / np.sqrt(sizes))
+
     def _evidence(
         self, shapes: Shapes, rows: np.ndarray, components: np.ndarray, seconds: np.ndarray
     ) -> np.ndarray:
@@ -70,10 +85,9 @@ class Judge(NamedTuple):
         balance = sizes * (count - sizes) / count
         between = (((components.T @ seconds) ** 2).sum(0) / balance).clip(max=1 - 1e-6)
         gaps = np.sqrt(between / (1 - between) * max(count - 2, 1) / balance)
-        doubts = self.doubt / np.sqrt(np.minimum(sizes, count - sizes))
-        doubts += self.size_doubt * abs(contrasts @ _type_sizes(shapes))
-        gaps = gaps.clip(1, WIDEST_SEPARATION) ** self.gap_power
-        return self.parting * peaks * gaps * np.exp(-doubts)
+        trust = self.trust(np.minimum(sizes, count - sizes))
+        trust *= np.exp(-self.size_doubt * abs(contrasts @ _type_sizes(shapes)))
+        return self.parting * peaks * gaps.clip(1, WIDEST_SEPARATION) ** self.gap_power * trust
 
 
 def _rows(shapes: Shapes, centre: np.ndarray | None) -> np.ndarray:
