@@ -14,6 +14,8 @@ _HOMES = {
     "Method": "methods.method",
     "Params": "methods.params",
     "Range": "methods.method",
+    "glyphsort": "commands.calls",
+    "glyphtext": "commands.calls",
 }
 __all__ = list(_HOMES)
 

@@ -1,10 +1,12 @@
 """The glyphsort command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from clustering.commands.errors import plain_errors
+from clustering.commands.progress import progress_bar
 from clustering.errors import InputError
 
 PATH = click.Path(path_type=Path)
@@ -14,6 +16,7 @@ DEFAULT = click.core.ParameterSource.DEFAULT
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("source", metavar="INPUT")
 @click.option("--out", type=PATH, metavar="DIR", default="glyphsort-out", help="Where to write.")
+@click.option("--as", "kind", type=click.Choice(["pages", "glyphs"]), help="[default: by content]")
 @click.option("--params", metavar="published|FILE", help="Boruń's constants, or a params.json.")
 @click.option("--method", help="average (the default), dbscan, kmeans, agglomerative, module:name.")
 @click.option("--p", type=float, help="The Minkowski order of dbscan, from 1 to inf.")
@@ -26,50 +29,20 @@ DEFAULT = click.core.ParameterSource.DEFAULT
 @click.option("--skip-unreadable", is_flag=True, help="List unreadable files instead of stopping.")
 @click.version_option(package_name="glyphtune")
 @plain_errors()
-def main(
-    source: str,
-    out: Path,
-    params: str | None,
-    method: str | None,
-    p: float | None,
-    eps: float | None,
-    k: int | None,
-    labels: Path | None,
-    like: Path | None,
-    data: Path | None,
-    seed: int,
-    skip_unreadable: bool,
-) -> None:
+def main(source: str, out: Path, **options: Any) -> None:
     """Group scanned characters by shape.
 
-    INPUT is a folder of images, a text file with an image path on each line, a page image with a
-    Tesseract .box file beside it, or the word `random`: 5000 drawn from --data or the fetched set.
+    INPUT holds scanned pages or cut-out glyphs. It is a folder of images, one image, a PDF, a text
+    file with an image path on each line, or the word `random`: 5000 glyphs drawn from --data or
+    the fetched set. Files with a page's stem may give its boxes, its lines or its text.
     """
-    from clustering.methods.params import choose_params
-    from clustering.naming.labelled import fetched_set
-    from clustering.pages.loading import load_source
-    from clustering.results.archive import TABLE
-    from clustering.results.reading import read_run
-    from clustering.results.sort import draw_random, sort
+    from clustering.commands.calls import glyphsort
 
-    if data and source != "random":
-        raise InputError("--data goes with the INPUT `random` only")
-    if labels and labels.resolve() == (out / TABLE).resolve():
-        raise InputError(f"{labels} would be overwritten: rename it, or give another --out")
+    like = options["like"]
     out_is_default = click.get_current_context().get_parameter_source("out") is DEFAULT
     if like and out_is_default and like.resolve() == out.resolve():
         raise InputError(f"this would replace the earlier run in {like}; give --out")
-
-    earlier = read_run(like, labels) if like else None
-    chosen = choose_params(
-        params, method, p, eps, k=k, seed=seed, earlier=earlier.params if earlier else None
-    )
-    path = (data or fetched_set()) if source == "random" else Path(source)
-    loaded = load_source(path, skip_unreadable=skip_unreadable, meanwhile=chosen.warm_up)
-    if source == "random":
-        loaded = draw_random(loaded, seed)
-    sorting = sort(loaded, chosen, out, labels=labels, like=earlier)
-
+    sorting = glyphsort(source, out, progress=progress_bar, **options)
     for line in sorting.skipped:
         click.echo(f"Skipped {line}", err=True)
     click.echo("\n".join([*sorting.summary, f"Open {out / 'result.html'}"]))

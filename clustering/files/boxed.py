@@ -1,5 +1,6 @@
 """Cutting out the glyphs that a box, PAGE or ALTO file marks on a page."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,13 +39,9 @@ def cut_glyphs(page: np.ndarray, scan: Scan, layout: PageLayout, file: Path) -> 
     is_box_file = file.suffix.lower() == ".box"
     # One box file numbers the glyphs of all its pages. Elsewhere each page begins at 1.
     is_counted_on = is_box_file and file.stem != scan.own_stem
-    start = f"{scan.path}#" + (f"{scan.number:04}-" if scan.number and not is_counted_on else "")
     glyphs = Glyphs.pack(
         [square(picture, scan.aspect) for picture in pictures],
-        [
-            f"{start}{each.number:05}_{each.box.left}-{scan.height - each.box.bottom}"
-            for each in marked
-        ],
+        glyph_names(scan, boxes, [each.number for each in marked], is_counted_on),
         _places(layout, knows_lines=not is_box_file or len(layout.lines) > 1),
     )
     _check_fit(glyphs, page, file)
@@ -57,6 +54,17 @@ def cut_glyphs(page: np.ndarray, scan: Scan, layout: PageLayout, file: Path) -> 
             if glyph.box.is_empty
         ],
     )
+
+
+def glyph_names(
+    scan: Scan, boxes: Iterable[Sequence[int]], numbers: Iterable[int], is_counted_on: bool = False
+) -> list[str]:
+    """PAGE#NUMBER_LEFT-BOTTOM, with y from below as in a box file."""
+    start = f"{scan.path}#" + (f"{scan.number:04}-" if scan.number and not is_counted_on else "")
+    return [
+        f"{start}{number:05}_{box[0]}-{scan.height - box[3]}"
+        for number, box in zip(numbers, boxes, strict=False)
+    ]
 
 
 def _places(layout: PageLayout, knows_lines: bool) -> np.ndarray:

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,16 +29,26 @@ def mapped(
     from multiprocessing import get_context
 
     count = min(len(os.sched_getaffinity(0)), len(items), MOST_PROCESSES)
-    pool = ProcessPoolExecutor(count, get_context("fork"), _follow_parent)
+    pool = ProcessPoolExecutor(count, get_context("fork"), _start, (function,))
     try:
-        yield pool.map(function, items)
+        yield pool.map(_call, items)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+_function: Callable[[Any], Any]  # of a forked process, which inherits it and all that it holds
+
+
+def _call(item: Any) -> Any:
+    return _function(item)
+
+
+def _start(function: Callable[[Any], Any]) -> None:
     """Leave Ctrl-C to the parent, and end when it does."""
     from multiprocessing import parent_process
+
+    global _function
+    _function = function
 
     def wait() -> None:
         if parent := parent_process():

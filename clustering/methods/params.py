@@ -31,6 +31,7 @@ class Params(msgspec.Struct, frozen=True, kw_only=True):
     parameters: Parameters = {}
     subset_size: int | None = None
     eps_by_size: dict[int, float] = {}
+    reading: dict[str, float] = {}  # for pages: see naming/reading/settings.py
     preprocessing: str = ""
     data: list[dict[str, Any]] = []
     score: str = "ari"  # what the search maximised
@@ -131,6 +132,15 @@ def read_params(path: Path) -> Params:
         raise InputError(f"{path}: not a usable parameter file: {error}") from None
 
 
+def find_params(params: Params | str | os.PathLike[str]) -> Params:
+    """From the word `published`, a file, or the folder that holds params.json."""
+    if isinstance(params, Params):
+        return params
+    if params == "published":
+        return PUBLISHED
+    return read_params(Path(params, "params.json") if os.path.isdir(params) else Path(params))
+
+
 def choose_params(
     params: Params | str | os.PathLike[str] | None = None,
     method: str | Method | None = None,
@@ -149,10 +159,7 @@ def choose_params(
     name = load_method(method) if method else None
     if params is None:
         params = _default(name or ("dbscan" if p is not None else None), earlier)
-    elif params == "published":
-        params = PUBLISHED
-    elif not isinstance(params, Params):
-        params = read_params(Path(params, "params.json") if os.path.isdir(params) else Path(params))
+    params = find_params(params)
     if name not in (None, params.method):
         raise InputError(f"the parameters are for {params.method}; give --params for {name}")
 

@@ -82,6 +82,20 @@ class Names:
         codes = np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels))
         return cls.coded(list(numbers), codes, origin)
 
+    @classmethod
+    def join(cls, parts: Sequence["Names"]) -> "Names":
+        """The first part keeps its codes."""
+        texts = list(dict.fromkeys(text for part in parts for text in part.texts))
+        numbers = {text: number for number, text in enumerate(texts)}
+        rows = np.concatenate([part.rows for part in parts])
+        rows["text"] = np.concatenate(
+            [
+                np.array([*map(numbers.__getitem__, part.texts), UNLABELLED])[part.codes]
+                for part in parts
+            ]
+        )
+        return cls(texts, rows)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -115,11 +129,7 @@ class Names:
         return replace(self, rows=np.concatenate([self.rows, Names.blank(1).rows])[indices])
 
     def followed_by(self, more: "Names") -> "Names":
-        texts = list(dict.fromkeys([*self.texts, *more.texts]))
-        numbers = {text: number for number, text in enumerate(texts)}
-        rows = more.rows.copy()
-        rows["text"] = np.array([*map(numbers.__getitem__, more.texts), UNLABELLED])[more.codes]
-        return Names(texts, np.concatenate([self.rows, rows]))
+        return Names.join([self, more])
 
     def over(self, earlier: "Names") -> "Names":
         """For each glyph the stronger of two names, and this one if they are equally strong."""

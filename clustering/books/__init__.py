@@ -1,0 +1,1 @@
+"""A whole book: from scans to glyphs, and from a run folder to text."""

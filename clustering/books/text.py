@@ -1,0 +1,120 @@
+"""One run of glyphtext, from a run folder to files of text."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from clustering.books.composing import compose
+from clustering.books.folder import BookFolder
+from clustering.books.rereading import Book
+from clustering.books.work import Work
+from clustering.errors import InputError
+from clustering.files.layout import UNNAMED
+from clustering.files.outputs import writing
+from clustering.files.writers import FORMATS, write_page
+from clustering.naming.names import Mark
+from clustering.naming.reading.settings import ReadingSettings
+from clustering.naming.typed.held_out import HeldOut
+from clustering.results.reading import read_run
+from clustering.results.run import Run
+
+SPECIMEN = "specimen"
+UNSURE = 0.5  # a confidence
+DOUBTFUL = 0.1  # the share of unsure glyphs that makes a page doubtful
+MOST_LISTED = 10  # pages
+
+
+class Report(NamedTuple):
+    pages: int
+    glyphs: int
+    named: int
+    doubtful: Sequence[str] = ()  # pages, worst first
+    held_out: HeldOut | None = None
+    notes: Sequence[str] = ()
+
+    @property
+    def named_share(self) -> float:
+        return self.named / max(self.glyphs, 1)
+
+    @property
+    def summary(self) -> list[str]:
+        lines = [f"{self.named} of {self.glyphs} glyphs are named ({self.named_share:.1%})"]
+        if self.pages:
+            lines[0] += f", on {self.pages} page{'s' * (self.pages != 1)}"
+        if self.pages and self.named < self.glyphs:
+            lines[0] += f"; {UNNAMED} marks the others"
+        if not self.named:
+            lines.append("Name clusters in result.html and give the download as --labels")
+        elif self.doubtful:
+            more = len(self.doubtful) - MOST_LISTED
+            listed = "; ".join(self.doubtful[:MOST_LISTED]) + f" and {more} more" * (more > 0)
+            lines.append(f"Doubtful pages: {listed}")
+        if self.held_out:
+            lines.append(
+                f"{self.held_out.rate:.1%} of the characters are wrong on {self.held_out.pages} "
+                "typed pages, each read without its own text"
+            )
+        return [*lines, *self.notes]
+
+
+def write_text(
+    folder: Path,
+    out: Path,
+    format: str,
+    work: Work,
+    labels: Path | None = None,
+    reading: dict[str, float] | None = None,
+) -> Report:
+    """`reading` takes the place of the parameters that the run was made with."""
+    if format not in (*FORMATS, SPECIMEN):
+        raise InputError(f"the formats are {', '.join(FORMATS)} and {SPECIMEN}, not {format}")
+    run = read_run(folder, labels)
+    # Another book's text is not this one's to replace.
+    book = hashlib.sha256(repr([run.root, *(scan.stem for scan in run.scans[:1])]).encode())
+    purpose = f"glyphtext {format} {book.hexdigest()[:16]}"
+    if format == SPECIMEN:
+        return _write_specimen(run, out, purpose)
+    if not run.scans:
+        raise InputError(f"{folder}: its glyphs come from no page, so they make no text")
+    if out.resolve() in {scan.file(run.root).parent.resolve() for scan in run.scans}:
+        raise InputError(
+            f"{out}: beside the scans, it would be taken for typed text; give another --out"
+        )
+    stored = run.params.reading if run.params else {}
+    settings = ReadingSettings.of(stored if reading is None else reading)
+
+    with threadpool_limits(1), writing(out, purpose, complete=True) as (stage, notes):
+        pages = Book(run, BookFolder.of_run(folder), settings)
+
+        def write(number: int) -> tuple[int, int, int]:
+            scan, (glyphs, page) = run.scans[number], pages.glyphs(number)
+            write_page(stage, format, compose(glyphs, pages.names, scan, page), run.root, scan)
+            unsure = (glyphs.confidences < UNSURE).sum()
+            return len(glyphs.symbols), int((glyphs.symbols >= 0).sum()), int(unsure)
+
+        held_out = pages.held_out()
+        counts, named, unsure = np.array(list(work.each(write, range(len(run.scans)), "Reading"))).T
+    shares = unsure / counts.clip(1)
+    worst = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > DOUBTFUL)]
+    doubtful = [run.scans[number].title for number in worst]
+    return Report(
+        len(counts), int(counts.sum()), int(named.sum()), doubtful, held_out, [*run.notes, *notes]
+    )
+
+
+def _write_specimen(run: Run, out: Path, purpose: str) -> Report:
+    from clustering.results.specimen import write_specimen
+
+    kept = run.names.marks == Mark.NONE
+    # A single misread glyph is no sort of its own, so a suggestion counts only for a cluster.
+    codes = np.where(
+        run.names.classes >= 0, run.names.codes, run.names.majorities(run.clusters)[run.clusters]
+    )
+    names = np.array([*run.names.texts, None], object)[codes].tolist()
+    with writing(out, purpose, complete=True) as (stage, notes):
+        write_specimen(stage, run.glyphs, run.scans, np.where(kept, run.clusters, -1), names)
+    return Report(0, int(kept.sum()), int((codes[kept] >= 0).sum()), notes=[*run.notes, *notes])

@@ -1,0 +1,1 @@
+"""Reading a line of pieces with the sorts of its own book."""

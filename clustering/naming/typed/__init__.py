@@ -1,0 +1,1 @@
+"""Labelling glyphs from text that a person has typed."""
