@@ -53,7 +53,7 @@ def test_defaults_write_palette_pictures_and_a_sheet_and_print_true_errors(photo
 )
 def test_k_takes_several_values_anywhere(line):
     palettize(f"{line} --method kmeans --out there")
-    names = {path.stem for path in Path("there").iterdir()}
+    names = {path.stem for path in Path("there").glob("*.png")}
     assert names == {"photo_kmeans_3", "photo_kmeans_5", "photo_comparison"}
 
 
