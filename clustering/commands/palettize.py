@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from clustering.commands.collector import rare_collections
 from clustering.commands.errors import plain_errors
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class ManyKs(click.Command):
     help="Folder for the pictures.",
 )
 @plain_errors()
+@rare_collections()
 def main(
     photo: Path, ks: tuple[int, ...], method: str | None, seed: int, batch: int, out: Path
 ) -> None:

@@ -1,5 +1,6 @@
 """Giving each point to its nearest centroid: the pass over the data that K-means repeats."""
 
+from collections.abc import Sized
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numba
 import numpy as np
 
 from clustering.jit import kernel
-from clustering.points.tiles import padded, squared_distances
+from clustering.points.tiles import columns_of, padded, squared_distances
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 TILE_WIDTH = 256
@@ -43,35 +44,38 @@ def assign(
 
     def run(block: int) -> None:
         rows = slice(size * block // blocks, size * (block + 1) // blocks)
-        _assign(points[rows], weights[rows], centres, labels[rows], distances[rows], totals[block])
+        found = labels[rows], distances[rows], totals[block]
+        _assign(points[rows], columns_of(points), weights[rows], centres, *found)
 
     if blocks == 1:
         run(0)
     else:
         with ThreadPoolExecutor(THREADS) as pool:
             list(pool.map(run, range(blocks)))
-    total = totals.sum(axis=0)
+    total = totals.sum(axis=0) if blocks > 1 else totals[0]
     return Assignment(labels, distances, total[:, :-2], total[:, -2], float(total[:, -1].sum()))
 
 
 @kernel
 def _assign(
     points: np.ndarray,
+    columns: Sized,
     weights: np.ndarray,
     centres: np.ndarray,
     labels: np.ndarray,
     distances: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    size, dimensions = points.shape
+    size, dimensions = len(points), len(columns)
     tile = np.zeros((centres.shape[1], TILE_WIDTH), centres.dtype)
     trial, least = np.empty(TILE_WIDTH, centres.dtype), np.empty(TILE_WIDTH, centres.dtype)
     nearest = np.empty(TILE_WIDTH, np.int32)
     for start in range(0, size, TILE_WIDTH):
         rows = points[start : start + TILE_WIDTH]
-        for j in range(dimensions):
-            for i in range(len(rows)):
-                tile[j, i] = rows[i, j]
+        flat = rows.reshape(-1)
+        for i in range(len(rows)):
+            for j in range(dimensions):
+                tile[j, i] = flat[np.uint64(i * dimensions + j)]
         for i in range(TILE_WIDTH):
             least[i], nearest[i] = np.inf, 0
         for centre in range(len(centres)):
@@ -84,6 +88,6 @@ def _assign(
             weight = weights[point] if len(weights) else 1.0
             labels[point], distances[point] = nearest[i], least[i]
             for j in range(dimensions):
-                totals[label, j] += weight * rows[i, j]
+                totals[label, j] += weight * tile[j, i]
             totals[label, dimensions] += weight
             totals[label, dimensions + 1] += weight * least[i]

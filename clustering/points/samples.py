@@ -1,5 +1,6 @@
 """Few weighted points that stand for many, so that K-means can afford many starts."""
 
+from collections.abc import Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from clustering.jit import kernel
 from clustering.points.assignment import assign
 from clustering.points.partition import read_only
+from clustering.points.tiles import columns_of
 
 PER_CLUSTER = 128
 MIN_SIZE = 2048
@@ -49,28 +51,31 @@ def _cells(points: np.ndarray, k: int) -> Sample | None:
     if points.dtype != np.uint8 or dimensions > 3 or size < cells // 16:
         return None
     totals = np.zeros((cells, dimensions + 1), np.uint32)
-    _add_to_cells(points, bits, totals)
+    _add_to_cells(points, columns_of(points), bits, totals)
     used = np.flatnonzero(totals[:, -1] > 0)
     if bits < 8 and len(used) < MIN_CELLS_PER_CLUSTER * k:
         return None
-    *offsets, counts = totals.take(used, axis=0).T
-    corners = np.array(np.unravel_index(used, [2**bits] * dimensions)) << (8 - bits)
+    columns = totals.take(used, axis=0).T
+    offsets, counts = columns[:-1], columns[-1]
+    shifts = bits * np.arange(dimensions)[::-1, None]
+    corners = (used >> shifts & 2**bits - 1) << (8 - bits)
     means = np.ascontiguousarray((corners + offsets / counts).T, np.float32)
     return Sample(read_only(means), counts.astype(np.float64))
 
 
 @kernel
-def _add_to_cells(points: np.ndarray, bits: int, totals: np.ndarray) -> None:
+def _add_to_cells(points: np.ndarray, columns: Sized, bits: int, totals: np.ndarray) -> None:
     """Sum each cell's offsets from its corner, which fit in 32 bits, and count its points."""
-    size, dimensions = points.shape
+    size, dimensions = len(points), len(columns)
     spare = 8 - bits
     for point in range(size):
         cell = 0
         for j in range(dimensions):
             cell = cell << bits | points[point, j] >> spare
+        row = np.uint64(cell)  # no check for negatives
         for j in range(dimensions):
-            totals[cell, j] += points[point, j] & (1 << spare) - 1
-        totals[cell, dimensions] += 1
+            totals[row, j] += points[point, j] & (1 << spare) - 1
+        totals[row, dimensions] += 1
 
 
 def _uniform(points: np.ndarray, size: int, rng: np.random.Generator) -> Sample:

@@ -5,6 +5,8 @@ one loop serves 3 dimensions and 100. Differences are taken directly: the usual 
 cannot tell near points apart.
 """
 
+from collections.abc import Sized
+
 import numpy as np
 
 from clustering.jit import kernel
@@ -22,6 +24,15 @@ def padded(centres: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 def tile_height(dimensions: int) -> int:
     return dimensions + -dimensions % STEP
+
+
+def columns_of(points: np.ndarray) -> Sized:
+    """Something as long as a point, for a kernel to take the number of dimensions from.
+
+    numba knows the length of a tuple when it compiles, and so unrolls the loops over a colour.
+    """
+    dimensions = points.shape[1]
+    return (0,) * dimensions if dimensions <= STEP else np.empty(dimensions)
 
 
 @kernel
