@@ -42,7 +42,8 @@ class Row(NamedTuple):
 def pages_in(path: Path) -> dict[int, list[Row]]:
     pages: dict[int, list[Row]] = defaultdict(list)
     count = 0
-    for line, text in enumerate(read_text(path).split("\n"), 1):
+    content = read_text(path)
+    for line, text in enumerate(content.split("\n"), 1):
         is_title = not pages and len(NUMBER.findall(text)) < 4
         if is_title or not text.strip(" \t;,"):
             continue
@@ -56,7 +57,9 @@ def pages_in(path: Path) -> dict[int, list[Row]]:
         count += label not in (WORD_END, LINE_END)
         if len(values) > 4:
             pages[values[4]].append(Row(line, count, label, tuple(values[:4]), bool(whole)))
-    return pages
+    if content.strip() and not pages:
+        raise ValueError("holds no boxes")
+    return pages or {0: []}  # for a blank page, Tesseract writes an empty file
 
 
 def layout_of(rows: Sequence[Row], scan: Scan) -> PageLayout:

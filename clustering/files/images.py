@@ -118,7 +118,8 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
     except Image.DecompressionBombError:
         raise InputError(f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels") from None
     except Exception as error:  # decoders raise many types on damaged files
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise InputError(f"{path}: {cause}") from None
 
 
 def _identified(file: BinaryIO, path: str | os.PathLike[str]) -> Image.Image:

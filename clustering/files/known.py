@@ -30,6 +30,8 @@ class Known(NamedTuple):
 def what_is_known(root: Path, scan: Scan) -> Known:
     """Raises InputError if such a file is damaged, or is for another size of image."""
     layout, layout_file = known_layout(root, scan)
+    if layout and not layout.lines:  # editors export such files for pages that nobody has touched
+        layout, layout_file = None, None
     text, text_file = next(_texts(root, scan), (None, None))
     return Known(layout, text, layout_file, text_file)
 
@@ -42,9 +44,9 @@ def known_layout(root: Path, scan: Scan) -> tuple[PageLayout, Path] | tuple[None
             layout = _read_layout(path, scan, is_own)
         if layout and layout.glyphs:
             return layout, path
-        if layout and layout.lines:
+        if layout:
             found.append((layout, path))
-    found.sort(key=lambda each: not any(line.text for line in each[0].lines))
+    found.sort(key=lambda each: (not any(line.text for line in each[0].lines), not each[0].lines))
     return found[0] if found else (None, None)
 
 

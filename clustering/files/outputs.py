@@ -16,6 +16,7 @@ from typing import NamedTuple
 import msgspec
 
 from clustering.errors import InputError
+from clustering.files.scans import printable
 
 RECORD = ".glyphtune-files.json"
 NOT_GLYPHS = ".not-glyphs"  # a subfolder that holds a file of this name is no input
@@ -92,7 +93,7 @@ def digest(path: Path) -> str:
 
 def _write_record(folder: Path, files: dict[str, Written]) -> None:
     # JSON cannot hold a name that is not UTF-8. Such a file is later kept like a stranger's.
-    named = {name: written for name, written in files.items() if name.isprintable()}
+    named = {name: written for name, written in files.items() if printable(name) == name}
     (folder / RECORD).write_bytes(msgspec.json.encode(_Record(1, named)))
 
 
@@ -113,6 +114,7 @@ def _clear_the_way(
     folder: Path, new: dict[str, Written], record: dict[str, Written], own: set[str]
 ) -> Iterator[str]:
     present = [name for name in new if os.path.lexists(folder / name)]
+    own = {name for name in own if not (folder / name).is_symlink()}
     for name in present:
         path = folder / name
         if name in own and not _holds(path, record[name]) and not _holds(path, new[name]):

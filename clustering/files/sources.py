@@ -79,7 +79,7 @@ def load_glyphs(
         pages[pages != NOWHERE] += len(scans)
         scans += part.scans
     if not count:
-        raise InputError(f"{source}: every box is empty")
+        raise InputError(f"{source}: holds no boxes but empty ones")
     glyphs = Glyphs.join([part.glyphs for part in parts])
     labels = [label for part in parts for label in part.labels]
     return Source(glyphs, Path(root), labels, skipped, with_unique_stems(scans))
@@ -123,9 +123,9 @@ def _read_boxed(root: Path, file: str) -> Iterator[Source]:
         if layout and path and layout.glyphs:
             glyphs, labels, empty = cut_glyphs(read_page(root, scan), scan, layout, path)
             yield Source(glyphs, root, labels, empty, [scan])
-        elif path and path.suffix.lower() == ".box":
+        elif layout and path and layout.lines and path.suffix.lower() == ".box":
             raise InputError(f"{path}: marks whole lines, not glyphs; read it as a page")
-        elif has_glyphs:
+        elif has_glyphs or (layout and not layout.lines):
             yield Source(Glyphs.pack([]), root, [], [f"{scan.title}: has no boxes"])
 
 

@@ -140,6 +140,16 @@ def test_blank_pages_and_unnamed_glyphs_are_valid(tmp_path, printed, schemas, fo
     assert load_glyphs(tmp_path).labels == [None, None, "a"]
 
 
+@pytest.mark.parametrize("format", ["page", "alto", "box"])
+def test_a_blank_page_among_boxed_ones_is_no_glyph(tmp_path, printed, format):
+    write(tmp_path, format, printed)
+    Image.new("L", (640, 200), 255).save(tmp_path / "blank.png")
+    write(tmp_path, format, printed._replace(regions=[]))
+    source = load_glyphs(tmp_path)
+    assert (len(source.glyphs), source.skipped) == (35, ["blank.png: has no boxes"])
+    assert known(tmp_path) is None
+
+
 def test_text_has_an_empty_line_between_regions(tmp_path, printed):
     write(tmp_path, "txt", printed)
     assert (tmp_path / "p.txt").read_text() == f"{TEXT[0]}\n\n{TEXT[1]}\n"
