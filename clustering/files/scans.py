@@ -45,9 +45,9 @@ class Scan(msgspec.Struct, frozen=True):
 def aspect_of(across: float, down: float) -> float:
     """A pixel's height over its width, from the resolutions that a file states.
 
-    A few per cent make no difference to a shape, and no scanner has a ratio over five.
+    Resolutions are often rounded by a per cent or two, and no scanner has a ratio over five.
     """
-    if across > 0 and down > 0 and 1.1 < max(across / down, down / across) < 5:
+    if across > 0 and down > 0 and 1.02 < max(across / down, down / across) < 5:
         return across / down
     return 1.0
 

@@ -16,7 +16,7 @@ from clustering.files.labels import AT_RISK
 from clustering.files.outputs import NOT_GLYPHS
 from clustering.files.scans import Scan
 from clustering.glyphs import NOWHERE, Glyphs
-from clustering.shapes.polarity import is_light_on_dark
+from clustering.shapes.polarity import in_one_polarity
 
 PAGE, TABLE, PICTURES = "specimen.html", "specimen.csv", "specimen-pictures"
 PLACE_COLUMNS = ("Page", "Line", "Left", "Top", "Right", "Bottom")
@@ -59,7 +59,8 @@ def write_specimen(
     """A sort is the glyphs of one cluster that have one name. Cluster -1 is left out."""
     sorts = _sorts(glyphs, clusters, names)
     by_size = sorted(range(len(sorts)), key=lambda index: -len(sorts[index].members))
-    shown, inverted = set(by_size[:MOST_SHOWN]), is_light_on_dark(glyphs)
+    shown = set(by_size[:MOST_SHOWN])
+    glyphs, inverted = in_one_polarity(glyphs)
     scale = USUAL_HEIGHT / np.median(glyphs.shapes[:, 0]) if len(glyphs) else 1
     (folder / PICTURES).mkdir(parents=True, exist_ok=True)
     (folder / PICTURES / NOT_GLYPHS).touch()

@@ -122,7 +122,7 @@ def test_a_page_without_pictures_is_drawn_at_300_dpi(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["fax.tif", "fax.pdf", "fax.png"])
-@pytest.mark.parametrize(("dpi", "aspect"), [((204, 98), 204 / 98), ((204, 196), 1)])
+@pytest.mark.parametrize(("dpi", "aspect"), [((204, 98), 204 / 98), ((300, 299), 1)])
 def test_the_shape_of_the_pixels_is_told(tmp_path, name, dpi, aspect):
     PICTURES[0].convert("1").save(tmp_path / name, dpi=dpi)
     assert find_pages(tmp_path).scans[0].aspect == pytest.approx(aspect, 0.001)
