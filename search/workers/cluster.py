@@ -41,30 +41,31 @@ class Connection(ExitStack):
             self.callback(self.embedded.close)
 
     def open(self) -> ModuleType:
-        variables = QUIET
-        if self.embedded:
-            variables = QUIET | LOOPBACK | {"RAY_AUTH_TOKEN": self.embedded.token}
-        self.enter_context(mock.patch.dict(os.environ, variables))
+        self.enter_context(mock.patch.dict(os.environ, QUIET))
         import ray
-
-        from search.workers.internals import forget_token
 
         if self.is_borrowed:
             return ray
-        if self.embedded:
-            forget_token()
-            self.callback(forget_token)
-            os.environ.pop("RAY_RUNTIME_ENV_HOOK", None)  # it has no agent for such environments
-        address = self.embedded.wait_for_address() if self.embedded else self.address
+        address = self._reach(self.embedded) if self.embedded else str(self.address)
         self.callback(ray.shutdown)
         try:
             with _keeping_sigterm_handler():
-                address = address if self.embedded else _answering(str(address))
+                address = address if self.embedded else _answering(address)
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:  # Ray has no common type for these
             reason = str(error).strip().partition("\n")[0]
             raise InputError(f"cannot join Ray at {address}: {reason}") from None
         return ray
+
+    def _reach(self, embedded: EmbeddedRay) -> str:
+        from search.workers.internals import forget_token, staying_on_loopback
+
+        os.environ.update(LOOPBACK, RAY_AUTH_TOKEN=embedded.token)
+        os.environ.pop("RAY_RUNTIME_ENV_HOOK", None)  # it has no agent for such environments
+        forget_token()
+        self.callback(forget_token)
+        self.enter_context(staying_on_loopback())
+        return embedded.wait_for_address()
 
 
 def _answering(address: str) -> str:

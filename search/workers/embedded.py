@@ -36,7 +36,8 @@ class EmbeddedRay:
         self, workers: int | None, cpus: int, with_gpus: bool, variables: dict[str, str]
     ) -> None:
         self.token = secrets.token_hex(32)  # given one, Ray leaves no token file
-        env = os.environ | variables | {"RAY_AUTH_TOKEN": self.token}
+        threads = {"OMP_NUM_THREADS": str(cpus)}  # Ray sets it only after numpy is preloaded
+        env = threads | dict(os.environ) | variables | {"RAY_AUTH_TOKEN": self.token}
         env.pop("GLYPHTUNE_STORAGE", None)  # Ray's processes have no need of the password
         size = {"cpus": workers and workers * cpus, "with_gpus": with_gpus}
         self.process = subprocess.Popen(

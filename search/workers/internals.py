@@ -3,14 +3,18 @@
 pyproject.toml allows one minor version of Ray because of this file.
 """
 
+# Ray's stubs leave out most of these names.
+# mypy: disable-error-code="attr-defined, arg-type, dict-item"
+
 import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import grpc
 from ray import _raylet
-from ray._private import grpc_utils, node, parameter, services
+from ray._private import grpc_utils, node, parameter, ray_constants, services
 
 AGENT_COMMAND = re.compile(r"^(--\w+_agent_command=).*", re.DOTALL)
 AGENT_PORTS = (
@@ -20,6 +24,7 @@ AGENT_PORTS = (
     _raylet.RUNTIME_ENV_AGENT_PORT_NAME,
 )
 NO_PORT = -1
+PRELOADED = ["optuna", "sqlalchemy.orm"]  # not our own code, which is found on the driver's path
 
 
 def start_bare_head(cpus: int, gpus: int | None, sockets: Path) -> str:
@@ -36,7 +41,14 @@ def start_bare_head(cpus: int, gpus: int | None, sockets: Path) -> str:
         include_log_monitor=False,
         raylet_socket_name=str(sockets / "raylet"),
         plasma_store_socket_name=str(sockets / "store"),
-        _system_config={"enable_metrics_collection": False},
+        _system_config={
+            "enable_metrics_collection": False,
+            "task_events_report_interval_ms": 0,  # none, since only a dashboard reads them
+            # Workers start and import now. By default they wait for a driver, and it for them.
+            "enable_worker_prestart": True,
+            "prestart_worker_first_driver": False,
+            "preload_python_modules": PRELOADED,
+        },
     )
     return _BareNode(settings, head=True, shutdown_at_exit=False).address
 
@@ -57,6 +69,11 @@ class _BareNode(node.Node):
 
         with mock.patch.object(services, "start_ray_process", start_without_agents):
             super().start_raylet(*arguments, **options)
+
+
+def staying_on_loopback() -> AbstractContextManager[Any]:
+    """Once imported, Ray ignores the variable for this, and aims a socket at a public server."""
+    return mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False)
 
 
 def forget_token() -> None:
