@@ -9,6 +9,7 @@ import json
 import os
 import secrets
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -80,6 +81,7 @@ def serve(cpus: int | None, with_gpus: bool) -> None:
     sockets = Path(tempfile.mkdtemp(prefix="glyphtune-", dir=None if is_short else "/tmp"))
     ending = threading.Thread(target=_end_with_driver, args=[sockets])
     ending.start()
+    signal.signal(signal.SIGTERM, lambda *_: _end(sockets))
     try:
         from search.workers.internals import start_bare_head
 
@@ -93,8 +95,12 @@ def serve(cpus: int | None, with_gpus: bool) -> None:
 
 
 def _end_with_driver(sockets: Path) -> None:
-    """Ray's own way to end takes over a second, and it holds nothing that is worth saving."""
     os.read(sys.stdin.fileno(), 1)
+    _end(sockets)
+
+
+def _end(sockets: Path) -> None:
+    """Ray's own way to end takes over a second, and it holds nothing that is worth saving."""
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             process.kill()
