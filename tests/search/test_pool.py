@@ -5,29 +5,27 @@ import signal
 import subprocess
 import sys
 import textwrap
+from contextlib import suppress
 
 import psutil
 import pytest
 
+from driving import Driver, finish
 from search.workers.embedded import usable_cpus
 from search.workers.pool import tasks_that_fit
 from servers import is_alive, wait_for
 
 IMPORTS = """
-import os, signal, sys, time
+import os, time
 import psutil, pytest
 from clustering.errors import InputError
 from search.workers.pool import NodeLostError, Pool, WorkerLostError
 """
 
 
-def program(script):
-    return [sys.executable, "-c", IMPORTS + textwrap.dedent(script)]
-
-
 def run(script, *before, **variables):
-    env = os.environ | variables
-    done = subprocess.run([*before, *program(script)], env=env, capture_output=True, timeout=120)
+    command = [*before, sys.executable, "-c", IMPORTS + textwrap.dedent(script)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr.decode()[:3000]
 
 
@@ -127,23 +125,22 @@ def test_a_container_limits_the_cpus(missing):
     run(script, "unshare", "--mount", "sh", "-c", limit, "sh")
 
 
-@pytest.mark.parametrize("step", ["pass", "pool.gather([(int,)])"])
-def test_sigterm_to_the_group_leaves_ray_to_the_driver(step):
+@pytest.mark.parametrize("is_working", [False, True])
+def test_sigterm_to_the_group_leaves_ray_to_the_driver(tmp_path, is_working):
     """Ray that got the signal itself would take 10 s to end, or 30 s if it was still starting."""
-    script = f"""
-        with Pool(None, 1) as pool:
-            {step}
-            signal.signal(signal.SIGTERM, lambda *_: print("stopping", flush=True))
-            print("ready", flush=True)
-            sys.stdin.read()
-    """
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(program(script), start_new_session=True, **pipes) as driver:
-        assert driver.stdout.readline() == "ready\n"
-        rays = psutil.Process(driver.pid).children(recursive=True)
-        assert driver.pid not in {os.getpgid(each.pid) for each in rays}
-        os.killpg(driver.pid, signal.SIGTERM)
-        assert driver.stdout.readline() == "stopping\n"
-        assert is_alive(rays[0])
-    assert driver.returncode == 0
-    wait_for(lambda: not any(map(is_alive, rays)))
+    with Driver(tmp_path) as driver:
+        driver.hold()
+        run = driver.start(*driver.tuning("--workers", 1))
+        driver.calls(at_least=is_working)
+
+        def raylets():
+            with suppress(psutil.NoSuchProcess):  # a short-lived helper
+                children = psutil.Process(run.pid).children(recursive=True)
+                return [each for each in children if each.name() == "raylet"]
+
+        raylet = wait_for(raylets)[0]
+        assert os.getpgid(raylet.pid) != run.pid
+        os.killpg(run.pid, signal.SIGTERM)
+        assert "Run the same command again to resume" in finish(run, succeeds=False)
+        assert run.returncode == 128 + signal.SIGTERM
+        wait_for(lambda: not is_alive(raylet))
