@@ -1,11 +1,14 @@
 """The merge tree that every method builds, and its cut."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 # Heights this close, relatively, are equal: they differ only by the order of a float64 sum.
 TIE = 1e-11
+
+Merges = tuple[np.ndarray, np.ndarray, np.ndarray]  # left, right and heights, as in a MergeTree
 
 
 class MergeTree(NamedTuple):
@@ -18,6 +21,11 @@ class MergeTree(NamedTuple):
     left: np.ndarray
     right: np.ndarray
     heights: np.ndarray
+
+    @classmethod
+    def of(cls, size: int, parts: Iterable[Merges]) -> "MergeTree":
+        none = np.zeros(0, int), np.zeros(0, int), np.zeros(0)
+        return cls(size, *map(np.concatenate, zip(none, *parts, strict=True)))
 
     @classmethod
     def from_linkage(cls, linkage: np.ndarray) -> "MergeTree":

@@ -11,6 +11,8 @@ from clustering.shapes.normalise import SIDE, measure, pictures_of, redraw
 VOTERS, MODELS = 100, 600
 MOST = 0.7
 ALIKE = 0.04  # a squared distance between pictures of unit length
+WIDTH = ALIKE / 2  # the support of a look-alike is exp(-distance / WIDTH)
+OWN_VOTE = 0.3
 DISSENT = 0.3  # a larger share of votes against the majority cannot all be mistaken
 
 
@@ -47,21 +49,20 @@ def _is_mixed(voters: Glyphs, votes: np.ndarray) -> bool:
 
 
 def _light_on_dark(glyphs: Glyphs) -> np.ndarray:
-    """For each glyph: the polarity in which it has more look-alikes, or else its own vote."""
+    """For each glyph: the polarity that its look-alikes and its own vote support."""
     voters, votes = _poll(glyphs, MODELS)
     models, type_size = _as_voted(voters, votes)
     support = np.zeros((2, len(glyphs)))
     for light_on_dark, row in zip((False, True), support, strict=True):
 
         def count(batch: np.ndarray, pictures: np.ndarray, row: np.ndarray = row) -> None:
-            row[batch] = np.exp(-_distances(pictures, models[votes != 0]) / ALIKE).sum(1)
+            row[batch] = np.exp(-_distances(pictures, models[votes != 0]) / WIDTH).sum(1)
 
         redraw(glyphs, measure(glyphs, light_on_dark), type_size, count)
-    found = support[1] > support[0]
-    for index in np.flatnonzero(support.max(0) < 0.1).tolist():
-        if vote := _vote(glyphs[index]):
-            found[index] = vote > 0
-    return found
+    lead = support[1] - support[0]
+    for index in np.flatnonzero(abs(lead) < OWN_VOTE).tolist():
+        lead[index] += OWN_VOTE * _vote(glyphs[index])
+    return lead > 0
 
 
 def _as_voted(voters: Glyphs, votes: np.ndarray) -> tuple[np.ndarray, float]:

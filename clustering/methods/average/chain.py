@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustering.tree import MergeTree
+from clustering.tree import Merges, MergeTree
 
 
 class Chain(NamedTuple):
@@ -44,7 +44,7 @@ class Chain(NamedTuple):
         """Where each cluster at this height begins, and where the last one ends."""
         return np.flatnonzero(np.concatenate([[True], self.gaps > height, [True]]))
 
-    def among(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Left, right and height of the merges among the glyphs at these ascending positions."""
+    def among(self, positions: np.ndarray) -> Merges:
+        """The merges among the glyphs at these ascending positions."""
         heights = np.maximum.reduceat(self.gaps[: positions[-1]], positions[:-1])
         return self.glyphs[positions[:-1]], self.glyphs[positions[1:]], heights

@@ -1,92 +1,135 @@
 """Average linkage on squared Euclidean distance, in linear memory.
 
-The mean of |x - y|^2 over two clusters follows from each one's means of x and of |x|^2, so those
-means stand for the cluster.
+The mean of |x - y|^2 over two clusters follows from each one's centre and variance, so those stand
+for the cluster.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from clustering.shapes.distances import mean_distances, moments
-from clustering.tree import MergeTree
+from clustering.shapes.threads import row_slices, threaded
+from clustering.tree import Merges, MergeTree
 
 EXACT = 2500  # this many clusters are linked in one matrix
 BLOCK = 600  # more are first thinned out in blocks of neighbours, of at most this many
 THINNING = 0.6  # the share of the blocks' merges, lowest first, that one round makes
+COMPILED = 100_000  # from this many points on, loading numba saves more time than it takes
+
+
+class _Clusters(NamedTuple):
+    centres: np.ndarray
+    variances: np.ndarray  # the mean squared distance from the centre
+    sizes: np.ndarray
+    floors: np.ndarray  # the height at which each formed
+    members: np.ndarray  # one point of each
+
+    def merged(self, left: np.ndarray, right: np.ndarray, heights: np.ndarray) -> "_Clusters":
+        owners = MergeTree(len(self.sizes), left, right, heights).cut(np.inf)
+        sizes = np.bincount(owners, self.sizes)
+        shares = self.sizes / sizes[owners]
+        centres = np.empty((len(sizes), self.centres.shape[1]), self.centres.dtype)
+        squares, centre_squares = self.variances.copy(), np.zeros(len(sizes))
+        for axis in range(centres.shape[1]):  # one at a time, so that the centres are not copied
+            column = self.centres[:, axis].astype(np.float64)
+            centres[:, axis] = centre = np.bincount(owners, shares * column)
+            squares += column**2
+            centre_squares += centre**2
+        floors = np.zeros(len(sizes))
+        np.maximum.at(floors, owners, self.floors)
+        np.maximum.at(floors, owners[left], heights)
+        members = self.members[np.unique(owners, return_index=True)[1]]
+        variances = np.bincount(owners, shares * squares) - centre_squares
+        return _Clusters(centres, variances, sizes, floors, members)
 
 
 def average_linkage(points: np.ndarray) -> MergeTree:
     """The complete tree: exact up to EXACT points; beyond, low merges see only their block."""
-    means = moments(points.astype(np.float64))
-    sizes = np.ones(len(points))
-    members = np.arange(len(points))  # one point of each cluster
-    floors = np.zeros(len(points))  # the height at which each cluster formed
-    trees = [(members[:0], members[:0], floors[:0])]
-    random = np.random.default_rng(0)
-    while (count := len(members)) > 1:
-        blocks = [np.arange(count)] if count <= EXACT else _blocks(np.arange(count), means, random)
-        merges = [_link(block, means[block], sizes[block], floors[block]) for block in blocks]
-        left, right, heights = map(np.concatenate, zip(*merges, strict=True))
+    size, random = len(points), np.random.default_rng(0)
+    clusters = _Clusters(points, np.zeros(size), np.ones(size), np.zeros(size), np.arange(size))
+    link = _compiled_link() if size >= COMPILED else _link
+    rounds: list[Merges] = []
+    while (count := len(clusters.sizes)) > 1:
+        everything = np.arange(count)
+        blocks = [everything] if count <= EXACT else _blocks(everything, clusters.centres, random)
+        merges = threaded(partial(_link_block, link, clusters), list(blocks))
+        _, left, right, heights = MergeTree.of(count, merges)
         made = np.argsort(heights, kind="stable")
         if count > EXACT:
             made = made[: int(THINNING * len(made))]
         left, right, heights = left[made], right[made], heights[made]
-        trees.append((members[left], members[right], heights))
-
-        clusters = MergeTree(count, left, right, heights).cut(np.inf)
-        order = np.argsort(clusters, kind="stable")
-        firsts = np.flatnonzero(np.diff(clusters[order], prepend=-1))
-        np.maximum.at(floors, left, heights)
-        floors = np.maximum.reduceat(floors[order], firsts)
-        totals = np.add.reduceat((means * sizes[:, None])[order], firsts)
-        sizes = np.add.reduceat(sizes[order], firsts)
-        means, members = totals / sizes[:, None], members[order[firsts]]
-    return MergeTree(len(points), *map(np.concatenate, zip(*trees, strict=True)))
+        rounds.append((clusters.members[left], clusters.members[right], heights))
+        clusters = clusters.merged(left, right, heights)
+    return MergeTree.of(size, rounds)
 
 
 def _blocks(
-    clusters: np.ndarray, means: np.ndarray, random: np.random.Generator
+    clusters: np.ndarray, centres: np.ndarray, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
     """Halve along a direction of wide spread. It differs by round, so parted neighbours meet."""
     if len(clusters) <= BLOCK:
         yield clusters
         return
-    sample = means[random.choice(clusters, 128), :-1]
+    sample = centres[random.choice(clusters, 128)].astype(np.float64)
     sample -= sample.mean(0)
     direction = random.standard_normal(len(sample)) @ sample @ sample.T @ sample
-    order = np.argsort(means[clusters, :-1] @ direction, kind="stable")
-    for half in np.array_split(clusters[order], 2):
-        yield from _blocks(half, means, random)
+    along = [centres.take(clusters[part], 0) @ direction for part in row_slices(len(clusters))]
+    for half in np.array_split(clusters[np.argsort(np.concatenate(along), kind="stable")], 2):
+        yield from _blocks(half, centres, random)
 
 
-def _link(
-    clusters: np.ndarray, means: np.ndarray, sizes: np.ndarray, floors: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All merges among some clusters, by a nearest-neighbour chain: quadratic even on ties."""
+def _link_block(link: Callable[..., Merges], clusters: _Clusters, block: np.ndarray) -> Merges:
+    means = moments(clusters.centres[block].astype(np.float64))
+    means[:, -1] += clusters.variances[block]
     distances = mean_distances(means, means).astype(np.float32)
     np.fill_diagonal(distances, np.inf)
-    gone = np.zeros(len(clusters), np.float32)  # infinite once merged into another
-    size, floor = sizes.tolist(), floors.tolist()
-    left, right = [], []
-    heights: list[float] = []
+    left, right, heights = link(distances, clusters.sizes[block], clusters.floors[block])
+    return block[left], block[right], heights
+
+
+@cache
+def _compiled_link() -> Callable[..., Merges]:
+    from clustering.jit import kernel
+
+    return kernel(_link)
+
+
+def _link(distances: np.ndarray, sizes: np.ndarray, floors: np.ndarray) -> Merges:
+    """All merges, by a nearest-neighbour chain: quadratic even on ties. Overwrites its arguments.
+
+    It runs both as it is and under numba.
+    """
+    count = len(sizes)
+    gone = np.zeros(count, np.float32)  # infinite once merged into another
+    left, right, heights = (
+        np.empty(count - 1, np.int64),
+        np.empty(count - 1, np.int64),
+        floors[1:].copy(),
+    )
     chain = [0]
-    while len(heights) < len(clusters) - 1:
-        tip = chain[-1]
-        row = distances[tip]
-        row += gone
-        nearest = int(row.argmin())
-        if nearest not in chain:
+    for merge in range(count - 1):
+        while True:
+            row = distances[chain[-1]]
+            row += gone
+            nearest = int(row.argmin())
+            if nearest in chain:
+                break
             chain.append(nearest)
-            continue
-        kept, lost = sorted((chain.pop(), chain.pop()))
-        floor[kept] = max(floor[kept], floor[lost], float(distances[kept, lost]))
-        left.append(kept)
-        right.append(lost)
-        heights.append(floor[kept])
-        total = size[kept] + size[lost]
-        merged = distances[kept] * (size[kept] / total) + distances[lost] * (size[lost] / total)
-        distances[kept] = distances[:, kept] = merged
-        size[kept], gone[lost] = total, np.inf
-        chain = chain or [kept]
-    return clusters[left], clusters[right], np.array(heights)
+        one, other = chain.pop(), chain.pop()
+        kept, lost = min(one, other), max(one, other)
+        left[merge], right[merge] = kept, lost
+        heights[merge] = floors[kept] = max(
+            floors[kept], floors[lost], float(distances[kept, lost])
+        )
+        total = sizes[kept] + sizes[lost]
+        row = distances[kept]
+        row *= np.float32(sizes[kept] / total)
+        row += distances[lost] * np.float32(sizes[lost] / total)
+        distances[:, kept] = row
+        sizes[kept], gone[lost] = total, np.inf
+        if not chain:
+            chain.append(kept)
+    return left, right, heights

@@ -8,9 +8,7 @@ from clustering.methods.average.chain import Chain
 from clustering.methods.average.halves import Judge
 from clustering.methods.average.level import LEVEL
 from clustering.shapes.shapes import Shapes
-from clustering.tree import MergeTree
-
-Merges = tuple[np.ndarray, np.ndarray, np.ndarray]
+from clustering.tree import Merges, MergeTree
 
 
 def parted(chain: Chain, shapes: Shapes, judge: Judge) -> MergeTree:
@@ -26,7 +24,7 @@ def parted(chain: Chain, shapes: Shapes, judge: Judge) -> MergeTree:
         positions = np.arange(bounds[cluster], bounds[cluster + 1])
         mains[cluster] = _part(chain, positions, shapes, judge, merges)
     merges.append((mains[:-1], mains[1:], chain.gaps[bounds[1:-1] - 1]))
-    return MergeTree(len(chain.glyphs), *map(np.concatenate, zip(*merges, strict=True)))
+    return MergeTree.of(len(chain.glyphs), merges)
 
 
 def _part(
