@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["browser", "servers"]
+pytest_plugins = ["browser", "firefox", "servers"]
 
 settings.register_profile(
     "quick",

@@ -225,8 +225,9 @@ def test_delete_spares_a_selection_that_is_out_of_sight(show):
 def test_rare_characters_are_pasted_spelled_composed_and_offered_again(show, page):
     result = show([1] * 6)
     page.evaluate(
-        """const clipboardData = new DataTransfer(); clipboardData.setData("text", "ȣ\\n");
-        document.activeElement.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}))"""
+        """const clipboardData = new DataTransfer(); clipboardData.setData("text", "ꝑ\\n");
+        const paste = new ClipboardEvent("paste", {clipboardData, bubbles: true});
+        document.activeElement.dispatchEvent(paste)"""
     )
     result.press("Enter")
     page.keyboard.type("U+A753\n")
@@ -235,7 +236,7 @@ def test_rare_characters_are_pasted_spelled_composed_and_offered_again(show, pag
     result.press("Enter u")
     page.locator("#palette").get_by_text("\u0364").click()
     result.press("Enter")
-    assert result.names() == "ȣ ꝓ ȣ \xe9 u\u0364 #6"
+    assert result.names() == "ꝑ ꝓ ꝑ \xe9 u\u0364 #6"
 
 
 def test_keys_belong_to_an_input_method_while_it_composes(show, page):

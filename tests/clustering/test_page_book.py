@@ -9,11 +9,14 @@ from browser import ResultPage, files_in
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
 from clustering.methods.params import choose_params
+from clustering.naming.given import read_names
 from clustering.naming.names import Mark, Origin
 from clustering.results.page import sample
+from clustering.results.page.render import render_page
 from clustering.results.reading import read_run
 from clustering.results.sort import sort
 from scans import printed
+from sortings import make_sorting
 
 
 def text_of(line):
@@ -77,9 +80,9 @@ def large(tmp_path, monkeypatch):
     text = "k" * 150 + "o" * 150 + "w" * 60 + "." * 40
     glyphs = Glyphs.pack(list(printed(text)[0]), [f"{n}.png" for n in range(len(text))])
 
-    def run(*options, **more):
+    def run(*options, k=None, **more):
         source = Source(glyphs, Path(), [None] * len(text))
-        return sort(source, choose_params(*options), tmp_path, **more)
+        return sort(source, choose_params(*options, k=k), tmp_path, **more)
 
     return text, run
 
@@ -103,9 +106,29 @@ def test_a_name_reaches_the_glyphs_that_a_large_page_does_not_show(large, page, 
 
 def test_a_split_takes_along_the_look_alikes_that_are_not_shown(large, page, tmp_path):
     text, run = large
-    run(None, None, None, 99)
+    run(None, "kmeans", k=1)
     result = ResultPage(page, tmp_path / "result.html")
     result.press("F2 x Enter y Enter")
     labels = read_run(tmp_path, result.download()).names.labels()
     assert set(labels) == {"x", "y"}
-    assert len({*labels[:150]}) == len({*labels[150:300]}) == 1
+    assert len(set(zip(text[:300], labels, strict=False))) == 2
+
+
+def test_firefox_splits_pastes_keeps_edits_and_downloads(firefox, tmp_path):
+    text, path = "c" * 40 + "e" * 12 + "kk", tmp_path / "result.html"
+
+    def show(sizes):
+        sorting = make_sorting(sizes, images=list(printed(text)[0]), line=9)
+        path.write_text(render_page(sorting, tmp_path), encoding="utf-8")
+        firefox.open(path)
+        return sorting.run.glyphs.names
+
+    show([52, 2])
+    firefox.press("F2 c Enter é Control+a Control+c Enter Tab Control+v Enter Delete")
+    assert firefox.evaluate("document.querySelectorAll('#context canvas').length") == 9
+    show([52, 2])
+    assert "Restored 5 edits" in firefox.evaluate("document.querySelector('#status').textContent")
+    files = show([30, 24])
+    names = read_names(firefox.download(), files).names
+    assert names.labels() == [*"c" * 40, *"é" * 13, None]
+    assert names.marks[-1] == Mark.DROPPED

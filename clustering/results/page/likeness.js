@@ -2,10 +2,12 @@
 
 const GRID = 16; // cells across
 const CELLS_A_SPREAD = 3.6;
-const BLUR = 0.6; // in cells
-const SIZE_WEIGHT = 0.5;
+const BLUR = 0.8; // in cells
+const SIZE_WEIGHT = 1;
 const AXES = 8;
 const AXIS_SAMPLE = 600; // glyphs
+const DISTINCT = 0.72; // share of the variance between two sides; halving one bell curve gives 0.64
+const MINORITY = 0.55;
 
 function dot(one, other) {
   let sum = 0;
@@ -88,19 +90,25 @@ function cutAlong(points, direction) {
   return best;
 }
 
-/** The indices of the smaller part of the best division. Empty if all are the same. */
-function divide(vectors) {
-  const points = whitened(vectors);
-  const cuts = Array.from(points[0], (_, axis) => cutAlong(points, points[0].map((_, i) => i === axis)));
-  const { part } = cuts.reduce((best, cut) => (cut.between > best.between ? cut : best));
-  const inside = new Set(part);
-  return 2 * part.length <= points.length ? part : [...points.keys()].filter((index) => !inside.has(index));
+/** Cuts along these directions and along each axis, the clearest first, as their two `sides`. */
+function bestCuts(points, directions = []) {
+  const axes = Array.from(points[0], (_, axis) => points[0].map((_, i) => i === axis));
+  return [...directions, ...axes].map((direction) => {
+    const { part, between } = cutAlong(points, direction);
+    const inside = new Set(part);
+    const rest = [...points.keys()].filter((index) => !inside.has(index));
+    return { between, sides: [part, rest].sort((a, b) => a.length - b.length) };
+  }).sort((a, b) => b.between - a.between);
 }
 
-/** The indices of the minority that the `seeds` belong to, most alike first. Empty if there is none. */
+/** The indices of the smaller part of the best division. Empty if all are the same. */
+const divide = (vectors) => bestCuts(whitened(vectors))[0].sides[0];
+
+/** The indices of a distinct minority that most of the `seeds` belong to. Empty if there is none. */
 function minorityOf(vectors, seeds) {
   const points = whitened(vectors);
-  const { part, between } = cutAlong(points, meanOf(seeds.map((index) => points[index])));
-  const isClear = between > 0.72; // cutting one bell curve in two explains 0.64 of its variance
-  return isClear && 2 * seeds.filter((seed) => part.includes(seed)).length > seeds.length ? part : [];
+  const holdsSeeds = (side) => side.length <= MINORITY * points.length
+    && 2 * seeds.filter((seed) => side.includes(seed)).length > seeds.length;
+  const cuts = bestCuts(points, [meanOf(seeds.map((index) => points[index]))]);
+  return cuts.filter(({ between }) => between > DISTINCT).flatMap(({ sides }) => sides).find(holdsSeeds) ?? [];
 }

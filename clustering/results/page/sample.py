@@ -13,6 +13,7 @@ SHOWN = -1  # in place of a set's number
 WHOLE = 80_000  # a page shows all of this many glyphs
 IN_LINES, AS_EXAMPLES = 20_000, 30_000  # and of more, this many of each kind
 STAND_INS = 8  # the others of a cluster follow the nearest of this many, when it is split
+CANDIDATES = 200  # for those
 NEIGHBOURS, WITH_NEIGHBOURS = 3, 1000  # on each side of the first glyph, for this many clusters
 
 
@@ -48,10 +49,20 @@ def _stand_ins(shown: np.ndarray, arranged: Arrangement, vectors: np.ndarray) ->
     for start, end in np.array(list(pairwise(starts)))[partly].tolist():
         members = arranged.order[start:end]
         examples = members[shown[members]]
-        count = min(STAND_INS, len(examples), 1 + len(members) // 50)
-        examples = examples[np.linspace(0, len(examples) - 1, count, endpoint=False, dtype=int)]
+        examples = examples[:: len(examples) // CANDIDATES + 1]
+        examples = examples[_spread(vectors[examples], min(STAND_INS, 1 + len(members) // 50))]
         found[members] = examples[squared_distances(vectors[members], vectors[examples]).argmin(1)]
     return found
+
+
+def _spread(points: np.ndarray, count: int) -> list[int]:
+    """The first point, and then each time the one that brings all the others nearest."""
+    if count == 1:
+        return [0]
+    chosen, distances = [0], squared_distances(points, points)
+    for _ in range(count - 1):
+        chosen.append(int(np.minimum(distances, distances[chosen].min(0)).sum(1).argmin()))
+    return chosen
 
 
 def line_numbers(glyphs: Glyphs) -> np.ndarray:

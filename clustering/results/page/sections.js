@@ -16,6 +16,7 @@ function setChildren(parent, children) {
 
 const nearScreen = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
+    target.section.isNearScreen = isIntersecting;
     if (!isIntersecting) target.section.empty();
     else if (!filled.has(target.section)) target.section.fill();
   }

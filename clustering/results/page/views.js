@@ -94,7 +94,9 @@ function reveal(wanted) {
     attached = place + ATTACHED;
     attach();
   }
-  for (const each of shown.slice(Math.max(place - 1, 0), place + 2)) if (!filled.has(each)) each.fill();
+  const neighbours = shown.slice(Math.max(place - 1, 0), place + 2);
+  for (const each of filled) if (!each.isNearScreen && !neighbours.includes(each)) each.empty();
+  for (const each of neighbours) if (!filled.has(each)) each.fill();
 }
 
 new IntersectionObserver(([{ isIntersecting }]) => {
