@@ -10,10 +10,12 @@ from clustering.results.reading import read_run
 from driving import ROOT, studies
 
 
-@pytest.fixture(params=sorted(ROOT.glob("tests/fixtures/format-*")), ids=lambda path: path.name)
+@pytest.fixture(
+    params=sorted(ROOT.glob("tests/fixtures/format-*/study.db")), ids=lambda path: path.parent.name
+)
 def stored(request, driver):
     """A copy of the files, with the 60 rendered images that they were made from."""
-    folder = shutil.copytree(request.param, driver.folder / "stored")
+    folder = shutil.copytree(request.param.parent, driver.folder / "stored")
     glyphs = read_run(folder).glyphs
     for name, image in zip(glyphs.names, glyphs, strict=True):
         Image.fromarray(image).save(folder / name)
