@@ -54,8 +54,8 @@ class Pool:
         # A cluster may yet grow a node that is large enough, unless it must not be used.
         if not self._room() and (self._connection.embedded or one_machine):
             raise InputError(
-                f"a trial needs {self.cpus} CPUs and {self.gpus:g} GPUs, but this machine offers "
-                f"{self._offered('CPU'):g} and {self._offered('GPU'):g}"
+                f"a trial needs {self.cpus} CPU and {self.gpus:g} GPU, but this machine offers "
+                f"{self._offered('CPU'):g} CPU and {self._offered('GPU'):g} GPU"
             )
 
     def size(self) -> int:

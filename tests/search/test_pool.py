@@ -73,7 +73,7 @@ def test_a_task_gets_its_cpus_and_gpus():
             first, second = pool.gather([(given,)] * 2)
             assert first == second  # the worker lives on
             assert first[1:] == ({"CPU": 3, "GPU": 0.5}, "0")
-        with Pool(None, 1, gpus=2) as pool, pytest.raises(InputError, match="2 GPUs.* 1 and 1"):
+        with Pool(None, 1, gpus=2) as pool, pytest.raises(InputError, match="2 GPU, .* 1 GPU"):
             pool.check(one_machine=False)
     """
     run(script, RAY_OVERRIDE_RESOURCES='{"GPU": 1}', CUDA_VISIBLE_DEVICES="0")
