@@ -7,11 +7,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Playwright, sync_playwright
 
 RUNS = 3
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def launch(playwright: Playwright) -> Browser:
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
 
 def measure(browser: Browser, path: Path) -> list[float]:
@@ -47,7 +51,7 @@ def main() -> None:
     print(f"| Page (median of {RUNS}) | Size | Open | Name a cluster | Jump halfway |")
     print("|---|--:|--:|--:|--:|")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        browser = launch(playwright)
         for path in map(Path, sys.argv[1:]):
             runs = [measure(browser, path) for _ in range(RUNS)]
             times = (f"{statistics.median(step):.2f} s" for step in zip(*runs, strict=True))

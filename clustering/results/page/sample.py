@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from clustering.files.stamps import MIXER
 from clustering.glyphs import NOWHERE, Glyphs
 from clustering.naming.clusters import Arrangement
 from clustering.naming.names import Names, Origin
@@ -83,7 +84,7 @@ def doubts(names: Names) -> np.ndarray:
 def _examples(keys: np.ndarray, arranged: Arrangement) -> np.ndarray:
     """Each cluster's most typical glyph, and a draw that is much the same in another run."""
     clusters, starts = arranged.clusters, _starts(arranged.clusters)
-    draws = keys.copy()
+    draws = keys * MIXER
     draws[arranged.order[starts[:-1]]] = 0
     order = np.lexsort((draws, clusters))
     ranks = np.arange(len(keys)) - starts[clusters[order]]
