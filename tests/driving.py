@@ -1,13 +1,22 @@
 """Running glyphtune as users do, and reading its studies through Optuna's own interface."""
 
+import importlib
+import json
 import os
 import shutil
+import signal
 import subprocess
+import sys
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import optuna
+from click.testing import CliRunner
 from optuna.trial import TrialState
 
+from clustering.commands.glyphsort import main as glyphsort
+from search.cli import glyphtune
 from search.data.demo import write_set
 from servers import BIN, wait_for
 
@@ -24,6 +33,7 @@ class Driver:
         self.address = ["--address", cluster.address] if cluster else []
         write_set(folder / "data", 90, seed=1)
         shutil.copy(ROOT / "tests" / "puppet.py", folder)
+        self.url = f"sqlite:///{folder}/glyphtune-out/study.db"
 
     def __enter__(self):
         return self
@@ -71,6 +81,39 @@ class Driver:
         return [(int(line.split()[0]), float(line.split()[1])) for line in read()]
 
 
+class Insider(Driver):
+    """Runs each command in the test's process, on the Ray that it has joined.
+
+    That saves the imports of a driver and its workers, which take longer than a small search.
+    """
+
+    def call(self, *arguments, program="glyphtune", succeeds=True):
+        command = {"glyphtune": glyphtune, "glyphsort": glyphsort}[program]
+        with self.as_new_process():
+            result = CliRunner().invoke(command, [*map(str, arguments)], catch_exceptions=False)
+        assert (result.exit_code == 0) == succeeds, result.output
+        return result.output
+
+    @contextmanager
+    def as_new_process(self):
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        importlib.invalidate_caches()
+        try:
+            with chdir(self.folder), mock.patch.object(sys, "path", [*sys.path]):
+                yield
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            for file in self.folder.glob("*.py"):
+                sys.modules.pop(file.stem, None)
+
+    def read(self, name="params.json"):
+        return json.loads((self.folder / "glyphtune-out" / name).read_text())
+
+    def status(self, *options):
+        return json.loads(self.call("status", "--json", *options))
+
+
 def finish(process, succeeds=True):
     output = process.communicate(timeout=240)[0]
     assert (process.returncode == 0) == succeeds, output
@@ -78,12 +121,19 @@ def finish(process, succeeds=True):
     return output
 
 
-def studies(url):
+@contextmanager
+def optuna_storage(url):
     storage = optuna.storages.RDBStorage(url.replace("postgresql:", "postgresql+psycopg:"))
-    names = optuna.get_all_study_names(storage)
-    found = [optuna.load_study(study_name=name, storage=storage).trials for name in names]
-    storage.engine.dispose()
-    return found
+    try:
+        yield storage
+    finally:
+        storage.engine.dispose()
+
+
+def studies(url):
+    with optuna_storage(url) as storage:
+        names = optuna.get_all_study_names(storage)
+        return [optuna.load_study(study_name=name, storage=storage).trials for name in names]
 
 
 def assert_budget_met(url, begun=()):

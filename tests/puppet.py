@@ -18,7 +18,7 @@ def tree(glyphs, limit, x):
         raise RuntimeError("the ink has run dry")
     if (FOLDER / "crash").exists():
         os._exit(1)
-    while (FOLDER / "hold").exists():
+    while (FOLDER / "hold").exists() or ((FOLDER / "slow").exists() and x == 0.5):
         time.sleep(0.05)
     ink = np.array([image.mean() + x * image.shape[1] for image in glyphs])
     order = np.argsort(ink)

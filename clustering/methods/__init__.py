@@ -35,10 +35,9 @@ def load_method(method: str | Method) -> str:
         name = _name_of(method)
         _given[name] = method
         return name
-    if ":" in method and method not in _given:
-        if not isinstance(found := import_named(method, "method"), Method):
-            raise InputError(f"{method} is not a clustering.Method")
-        _given[method] = found
+    needs_import = ":" in method and method not in _given
+    if needs_import and not isinstance(import_named(method, "method"), Method):
+        raise InputError(f"{method} is not a clustering.Method")
     find_method(method)
     return method
 

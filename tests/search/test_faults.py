@@ -4,11 +4,15 @@ import signal
 import socket
 import time
 
+import optuna
 import psutil
 import pytest
 from optuna.trial import TrialState
 
-from driving import BUDGET, Driver, assert_budget_met, finish, studies
+from clustering import InputError
+from driving import BUDGET, Driver, assert_budget_met, finish, optuna_storage, studies
+from search.storage.database import FILES, Database, patiently
+from search.storage.urls import choose_url
 from servers import free_port, wait_for
 
 
@@ -23,27 +27,28 @@ def test_a_killed_worker_loses_no_trial(driver, storage):
     assert_budget_met(storage, begun)
 
 
-def test_a_killed_driver_resumes(driver, storage):
-    driver.hold()
-    run = driver.start(*driver.tuning("--storage", storage))
-    begun = driver.calls(at_least=2)
+def test_a_killed_driver_resumes(insider, no_plots, monkeypatch, storage):
+    insider.hold()
+    run = insider.start(*insider.tuning("--storage", storage))
+    begun = insider.calls(at_least=2)
     run.kill()
     wait_for(lambda: not any(psutil.pid_exists(pid) for pid, _ in begun))
     assert [trial.state for trial in studies(storage)[0]] == [TrialState.RUNNING] * 2
-    driver.release()
-    driver.call(*driver.tuning("--storage", storage))
+    insider.release()
+    monkeypatch.setattr("search.storage.tickets.GRACE_SECONDS", 2)
+    insider.call(*insider.tuning("--storage", storage))
     assert_budget_met(storage, begun)
 
 
-def test_ctrl_c_says_how_to_resume(driver, storage):
-    driver.hold()
-    run = driver.start(*driver.tuning("--storage", storage))
-    begun = driver.calls(at_least=2)
+def test_ctrl_c_says_how_to_resume(insider, no_plots, storage):
+    insider.hold()
+    run = insider.start(*insider.tuning("--storage", storage))
+    begun = insider.calls(at_least=2)
     os.killpg(run.pid, signal.SIGINT)
     assert "Run the same command again to resume" in finish(run, succeeds=False)
     assert [trial.state for trial in studies(storage)[0]] == [TrialState.WAITING] * 2
-    driver.release()
-    driver.call(*driver.tuning("--storage", storage))
+    insider.release()
+    insider.call(*insider.tuning("--storage", storage))
     assert_budget_met(storage, begun)
 
 
@@ -81,23 +86,59 @@ def test_a_second_driver_joins_a_running_study(driver, storage):
 
 
 @pytest.mark.parametrize(("fault", "error"), [("fail", "the ink has run dry"), ("crash", "died")])
-def test_an_objective_that_always_fails_stops_the_run(driver, fault, error):
-    (driver.folder / fault).touch()
-    output = driver.call(*driver.tuning("--trials", 1000), succeeds=False)
+def test_an_objective_that_always_fails_stops_the_run(insider, fault, error):
+    (insider.folder / fault).touch()
+    output = insider.call(*insider.tuning("--trials", 1000), succeeds=False)
     assert error in output.splitlines()[-1]
-    assert len(driver.calls()) < 12
-    [status] = json.loads(driver.call("status", "--json"))
+    assert len(insider.calls()) < 12
+    [status] = json.loads(insider.call("status", "--json"))
     assert (status["complete"], status["running"]) == (0, 0)
     assert status["failed"]
     assert error in status["last_error"]
 
 
-def test_failed_trials_do_not_count_towards_the_budget(driver):
-    (driver.folder / "picky").touch()
-    driver.call(*driver.tuning("--workers", 1))
-    first = json.loads(driver.call("status", "--json"))[0]
+def test_failed_trials_do_not_count_towards_the_budget(insider, no_plots):
+    (insider.folder / "picky").touch()
+    insider.call(*insider.tuning("--workers", 1))
+    first = json.loads(insider.call("status", "--json"))[0]
     assert first["complete"] == BUDGET
-    assert first["failed"] > 0
+    assert 0 < first["failed"] < BUDGET
+    assert "puppet.py" in first["last_traceback"]
+
+
+def test_a_trial_that_hangs_fails_after_its_timeout(insider, no_plots):
+    (insider.folder / "slow").touch()
+    insider.call(*insider.tuning("--trial-timeout", 2))
+    first = insider.status()[0]
+    assert (first["complete"], first["failed"]) == (BUDGET, 1)
+    assert first["last_error"] == "the trial took longer than 2 s"
+
+
+def test_a_trial_that_a_person_fails_is_replaced(driver, storage):
+    driver.hold()
+    run = driver.start(*driver.tuning("--storage", storage))
+    driver.calls(at_least=2)
+    with optuna_storage(storage) as opened:
+        optuna.load_study(study_name=None, storage=opened).tell(0, state=TrialState.FAIL)
+    driver.release()
+    finish(run)
+    assert [trial.state.name for trial in studies(storage)[0]] == ["FAIL"] + ["COMPLETE"] * BUDGET
+
+
+def test_a_full_disk_is_no_outage_to_wait_for(tmp_path):
+    url = choose_url(None, None, tmp_path)
+    with pytest.raises(InputError, match="disk is full"), Database(url, create=True) as database:
+        attempts = []
+
+        @patiently
+        def fill():
+            attempts.append(None)
+            assert len(attempts) == 1
+            with database.engine.begin() as db:
+                db.exec_driver_sql("PRAGMA max_page_count=1")
+                db.execute(FILES.insert(), {"id": "large", "content": bytes(10**6)})
+
+        fill()
 
 
 def assert_one_line(output, cause):
@@ -105,7 +146,7 @@ def assert_one_line(output, cause):
     assert cause in output
 
 
-def test_a_wrong_database_gets_one_line(driver, postgres):
+def test_a_wrong_database_gets_one_line(insider, postgres):
     url = postgres.url("postgres")
     for wrong, cause in {
         url.replace(postgres.password, f"{postgres.password}x"): "password authentication failed",
@@ -116,7 +157,7 @@ def test_a_wrong_database_gets_one_line(driver, postgres):
         url.replace("tuner:", "tuner:x@"): "%40",
         "sqlite:///data/labels.csv": "not a database",
     }.items():
-        output = driver.call(*driver.tuning("--storage", wrong), succeeds=False)
+        output = insider.call(*insider.tuning("--storage", wrong), succeeds=False)
         assert_one_line(output, cause)
         assert postgres.password not in output
 

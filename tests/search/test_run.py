@@ -12,7 +12,7 @@ from browser import ResultPage
 from clustering import GlyphClusterer, InputError
 from clustering.methods.params import choose_params
 from clustering.naming.labelled import load_labelled
-from driving import BUDGET, ROOT, Driver, assert_budget_met, studies
+from driving import BUDGET, ROOT, Insider, assert_budget_met, studies
 from search.data.datasets import Draw, load_data
 from search.data.demo import write_set
 from search.settings import Settings, read_settings
@@ -20,9 +20,9 @@ from servers import BIN, free_port, is_listening, wait_for
 
 
 @pytest.fixture(scope="module")
-def tuned(tmp_path_factory, cluster):
+def tuned(tmp_path_factory, joined):
     """A finished search with both methods and a holdout."""
-    with Driver(tmp_path_factory.mktemp("tuned"), cluster) as driver:
+    with Insider(tmp_path_factory.mktemp("tuned"), joined) as driver:
         write_set(driver.folder / "<b>*scans*", 400, seed=5)
         (driver.folder / "study.toml").write_text(
             'data = "<b>*scans*"\ntrials = 6\neps-trials = 20\nsubsets = 4\nholdout = 0.25\n'
@@ -112,55 +112,55 @@ def test_the_dashboard(tuned, page, tmp_path):
         wait_for(lambda picture=picture: picture.evaluate("image => image.naturalWidth"))
 
 
-def test_resuming_redoes_nothing_and_meets_a_larger_budget(driver):
-    url = f"sqlite:///{driver.folder}/glyphtune-out/study.db"
-    driver.call(*driver.tuning())
-    calls = driver.calls()
-    driver.call(*driver.tuning())
+def test_resuming_redoes_nothing_and_meets_a_larger_budget(insider, no_plots):
+    url = insider.url
+    insider.call(*insider.tuning())
+    calls = insider.calls()
+    insider.call(*insider.tuning())
     assert_budget_met(url)
-    driver.call(*driver.tuning("--eps-trials", BUDGET + 5))
-    assert driver.calls() == calls
-    driver.call(*driver.tuning("--trials", BUDGET + 3))
+    insider.call(*insider.tuning("--eps-trials", BUDGET + 5))
+    assert insider.calls() == calls
+    insider.call(*insider.tuning("--trials", BUDGET + 3))
     assert len(studies(url)[0]) == BUDGET + 3
 
     def refusal(*options):
-        return driver.call(*driver.tuning(*options), succeeds=False)
+        return insider.call(*insider.tuning(*options), succeeds=False)
 
     assert "seed was 0, is now 1; subsets was 3, is now 4" in refusal("--seed", 1, "--subsets", 4)
-    with (driver.folder / "puppet.py").open("a") as method:
+    with (insider.folder / "puppet.py").open("a") as method:
         method.write("EDITED = True\n")
     assert "code was" in refusal()
-    labels = driver.folder / "data/labels.csv"
+    labels = insider.folder / "data/labels.csv"
     labels.write_text(labels.read_text().replace(",e\n", ",t\n", 1))
     assert "the labels of data differ" in refusal()
-    (driver.folder / "data/1-00007.png").unlink()
+    (insider.folder / "data/1-00007.png").unlink()
     assert "the images of data differ (90 then, 89 now)" in refusal()
 
 
-def test_a_deleted_study_starts_afresh_in_the_same_folder_as_its_data(driver):
+def test_a_deleted_study_starts_afresh_in_the_same_folder_as_its_data(insider, no_plots):
     for _ in range(2):
-        driver.call(*driver.tuning("--out", "data"))
-        assert_budget_met(f"sqlite:///{driver.folder}/data/study.db")
-        for file in driver.folder.glob("data/study.db*"):
+        insider.call(*insider.tuning("--out", "data"))
+        assert_budget_met(f"sqlite:///{insider.folder}/data/study.db")
+        for file in insider.folder.glob("data/study.db*"):
             file.unlink()
 
 
-def test_few_labels_give_no_eps_for_small_sizes(driver):
-    write_set(driver.folder / "data", 600, seed=1)
-    labels = driver.folder / "data/labels.csv"
+def test_few_labels_give_no_eps_for_small_sizes(insider, no_plots):
+    write_set(insider.folder / "data", 600, seed=1)
+    labels = insider.folder / "data/labels.csv"
     labels.write_text("\n".join(labels.read_text().splitlines()[:151]))
-    driver.call(*driver.tuning(method="average"))
-    params = read(driver.folder / "glyphtune-out/params.json")
+    insider.call(*insider.tuning(method="average"))
+    params = read(insider.folder / "glyphtune-out/params.json")
     assert list(params["eps_by_size"]) == ["200", str(params["subset_size"])]
 
 
-def test_the_example_method_on_two_sets_with_some_labels(driver):
-    shutil.copy(ROOT / "examples/own_method.py", driver.folder)
-    write_set(driver.folder / "more", 80, seed=2)
-    labels = driver.folder / "more/labels.csv"
+def test_the_example_method_on_two_sets_with_some_labels(insider, no_plots):
+    shutil.copy(ROOT / "examples/own_method.py", insider.folder)
+    write_set(insider.folder / "more", 80, seed=2)
+    labels = insider.folder / "more/labels.csv"
     labels.write_text("\n".join(labels.read_text().splitlines()[:41]))
-    driver.call(*driver.tuning("--data", "more", method="own_method:ward"))
-    params = read(driver.folder / "glyphtune-out/params.json")
+    insider.call(*insider.tuning("--data", "more", method="own_method:ward"))
+    params = read(insider.folder / "glyphtune-out/params.json")
     assert [each["labelled"] for each in params["data"]] == [90, 40]
 
     whole = params["scores"]["whole_set"]
@@ -168,32 +168,32 @@ def test_the_example_method_on_two_sets_with_some_labels(driver):
     options = ["--params", "glyphtune-out/params.json", "--method", "own_method:ward"]
     options += ["--eps", eps, "--labels"]
     outputs = [
-        driver.call(name, *options, f"{name}/labels.csv", program="glyphsort")
+        insider.call(name, *options, f"{name}/labels.csv", program="glyphsort")
         for name in ("data", "more")
     ]
     scores = [float(re.search(r"ARI ([\d.]+)", output)[1]) for output in outputs]
     assert np.mean(scores) == pytest.approx(whole["ari"], abs=1e-6)
 
 
-def test_cluster_correct_and_tune(driver, page):
-    (driver.folder / "data/1-00000.png").rename(driver.folder / "data/<script>.png")
-    driver.call("data", program="glyphsort")
-    lines = (driver.folder / "glyphsort-out/result.txt").read_text().splitlines()
+def test_cluster_correct_and_tune(insider, no_plots, page):
+    (insider.folder / "data/1-00000.png").rename(insider.folder / "data/<script>.png")
+    insider.call("data", program="glyphsort")
+    lines = (insider.folder / "glyphsort-out/result.txt").read_text().splitlines()
     first, second, third = (line.split() for line in lines[:3])
-    result = ResultPage(page, driver.folder / "glyphsort-out/result.html")
+    result = ResultPage(page, insider.folder / "glyphsort-out/result.html")
     result.rename(2, "NA")
     result.rename(0, "=1+1")
     result.rename(1, "=1+1")
     result.move(first[:1], "NA")
-    shutil.copy(result.download(), driver.folder / "corrected.csv")
+    shutil.copy(result.download(), insider.folder / "corrected.csv")
 
-    source = load_labelled(driver.folder / "data", driver.folder / "corrected.csv")
+    source = load_labelled(insider.folder / "data", insider.folder / "corrected.csv")
     labels = dict(zip(source.glyphs.names, source.labels, strict=True))
     assert {name for name in labels if labels[name] == "=1+1"} == {*first[1:], *second}
     assert {name for name in labels if labels[name] == "NA"} == {first[0], *third}
     assert labels["<script>.png"]
-    driver.call(*driver.tuning("--labels", "corrected.csv", method="average"))
-    [data] = read(driver.folder / "glyphtune-out/params.json")["data"]
+    insider.call(*insider.tuning("--labels", "corrected.csv", method="average"))
+    [data] = read(insider.folder / "glyphtune-out/params.json")["data"]
     assert (data["labelled"], data["classes"]) == (90, len(lines) - 1)
 
 

@@ -13,33 +13,35 @@ from driving import ROOT, studies
 @pytest.fixture(
     params=sorted(ROOT.glob("tests/fixtures/format-*/study.db")), ids=lambda path: path.parent.name
 )
-def stored(request, driver):
+def stored(request, insider):
     """A copy of the files, with the 60 rendered images that they were made from."""
-    folder = shutil.copytree(request.param.parent, driver.folder / "stored")
+    folder = shutil.copytree(request.param.parent, insider.folder / "stored")
     glyphs = read_run(folder).glyphs
     for name, image in zip(glyphs.names, glyphs, strict=True):
         Image.fromarray(image).save(folder / name)
     return folder
 
 
-def test_a_study_exports_and_resumes(driver, stored):
+def test_a_study_exports_and_resumes(insider, stored):
     url = f"sqlite:///{stored}/study.db"
-    driver.call("export", "--storage", url, "--out", "again")
+    insider.call("export", "--storage", url, "--out", "again")
     for name in ("params.json", "params-dbscan.json"):
         before, after = (json.loads((f / name).read_text()) for f in (stored, stored / "../again"))
         assert before.items() <= after.items()
 
     before = studies(url)
     data = ["--data", stored, "--labels", stored / "labels.csv", "--holdout", 0.3, "--subsets", 2]
-    driver.call("run", *data, "--trials", 3, "--eps-trials", 5, "--storage", url, *driver.address)
+    insider.call("run", *data, "--trials", 3, "--eps-trials", 5, "--storage", url, *insider.address)
     after = studies(url)
     assert [trials[:3] for trials in after] == before
     assert [len(trials) for trials in after] == [3, 3, 5, 5]
 
 
-def test_parameters_and_earlier_runs_still_sort(driver, stored):
+def test_parameters_and_earlier_runs_still_sort(insider, stored):
     def sort(*options):
-        return driver.call(stored, "--labels", stored / "labels.csv", *options, program="glyphsort")
+        return insider.call(
+            stored, "--labels", stored / "labels.csv", *options, program="glyphsort"
+        )
 
     assert "ARI 1.000000" in sort("--params", stored / "params.json")
     assert "(dbscan, P = " in sort("--params", stored / "params-dbscan.json")
