@@ -167,7 +167,7 @@ def test_a_read_only_study_opens(tuned, missing):
 
 def test_labels_of_other_images_give_no_parameters(insider):
     labels = insider.folder / "data/labels.csv"
-    header, *rows = (line.split(",")[:2] for line in labels.read_text().splitlines())
+    header, *rows = (line.split(",", 1) for line in labels.read_text().splitlines())
     names, letters = map(list, zip(*rows, strict=True))
     random.Random(0).shuffle(letters)
     labels.write_text("\n".join(map(",".join, [header, *zip(names, letters, strict=True)])))
