@@ -1,8 +1,10 @@
 """Running one Optuna study on the workers. Nothing here knows what is being tuned."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -92,15 +94,31 @@ class Search:
         stage = Stage(self.database.url, study.study.study_name, study.key, budget, strategy)
         trials = self.trials_of(study)
         supervisor = Supervisor(self.pool, trials, stage, timeout, settings.trial_timeout)
+
+        def task_with_head_start() -> Any:
+            _import_reports_meanwhile()
+            return task()
+
         with progress(str(study.name), budget, self.title) as show_progress:
 
             def show(tally: Tally) -> None:
                 show_progress(tally)
                 page.refresh(tally)
 
-            supervisor.run(task, show)
+            supervisor.run(task_with_head_start, show)
         if not study.complete_trials():
             raise InputError(f"every trial of {study.name} was pruned; ask for more --trials")
+
+
+@cache
+def _import_reports_meanwhile() -> None:
+    """The driver has time while it waits for the first trial, and these take a second or two."""
+
+    def load() -> None:
+        for module in ("optuna_dashboard", "search.reports.plots"):
+            import_module(module)
+
+    threading.Thread(target=load).start()
 
 
 def _best_points(studies: list[StoredStudy], method: str) -> list[Parameters]:

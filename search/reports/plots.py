@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from clustering.scores import UNLABELLED
 from search.objectives.curves import Curve
@@ -27,14 +28,22 @@ def plot_first_stage(path: Path, study: StoredStudy) -> None:
     panels = [*panels_of(study), Panel("trial", numbers, values, best.number, is_log=False)]
     rows = -(-len(panels) // 3)
     columns = -(-len(panels) // rows)
-    figure = Figure((max(4.2 * columns, 7), 3.8 * rows), layout="constrained")
+    figure = _figure(max(4.2 * columns, 7), 3.2 * rows + 0.6)
     for place, panel in enumerate(panels):
         axes = figure.add_subplot(rows, columns, place + 1, xscale="log" if panel.is_log else None)
         axes.scatter(panel.positions, panel.values, s=12, alpha=0.7)
         if panel.best is not None:
             axes.scatter([panel.best], [best.values[0]], **BEST)
+        if panel.is_log:  # powers of ten would load a typesetter for formulas, which is slow
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+        elif not isinstance(panel.positions[0], str):
+            axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="y", nbins=5)
         axes.set_xlabel(panel.title, parse_math=False)
-        axes.set_ylabel(score if study.definition["flat"] else f"{score} at the best EPS")
+        if place % columns == 0:
+            axes.set_ylabel(score if study.definition["flat"] else f"{score} at the best EPS")
     figure.suptitle(f"{study.name.method}, stage 1: best {score} {best.value:.6f} on the whole set")
     figure.savefig(path, dpi=100)
 
@@ -43,7 +52,7 @@ def plot_eps_stage(path: Path, study: StoredStudy, curve: Curve) -> None:
     """The whole curve, and its top enlarged."""
     best, trials = curve.optimum(), study.complete_trials()
     score = title_of(study.definition["score"])
-    figure = Figure((11, 4), layout="constrained")
+    figure = _figure(11, 4)
     whole, top = figure.subplots(1, 2)
     for axes, span in ((whole, (0, curve.searched_up_to())), (top, curve.top())):
         eps, mean, spread = curve.sampled(*span)
@@ -68,7 +77,7 @@ def plot_projections(folder: Path, prefix: str, stored: dict[str, Any]) -> None:
         ("subset-labelled", "the same subset as labelled", example, classes[example], names),
         ("all-labelled", "the whole set as labelled", slice(None), classes, names),
     ):
-        figure = Figure((8, 7), layout="constrained")
+        figure = _figure(8, 7, left=0.2)
         axes = figure.add_subplot(xticks=[], yticks=[])
         axes.update_datalim(places)  # the same frame in all three
         count = _scatter_groups(axes, places[chosen], groups, captions)
@@ -76,6 +85,14 @@ def plot_projections(folder: Path, prefix: str, stored: dict[str, Any]) -> None:
         axes.set_title(heading, parse_math=False)
         axes.set_xlabel("Near points have similar shapes")
         figure.savefig(folder / f"{prefix}-{file}.png", dpi=100)
+
+
+def _figure(width: float, height: float, left: float = 0.9) -> Figure:
+    """All in inches. Fixed margins take half the time of those that matplotlib works out."""
+    figure = Figure((width, height))
+    margins = (left / width, 0.55 / height, 1 - 0.2 / width, 1 - 0.55 / height)
+    figure.subplots_adjust(*margins, wspace=0.22, hspace=0.26)
+    return figure
 
 
 def _scatter_groups(
