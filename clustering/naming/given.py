@@ -63,7 +63,9 @@ def read_names(
     own = assign_rows(path, [row for row in rows if not row.is_set], files, root, stamps)
     used = [*own.rows.values(), *set_rows]
     is_checked = any(row.check is not None for row in used)
-    has_sources = is_checked or any(row.source in (*DECISIONS, *MARKS) for row in used)
+    has_sources = is_checked or any(
+        row.source in (*DECISIONS, *MARKS) or row.source.startswith(SUGGESTED) for row in used
+    )
     has_titles = any(GENERATED_TITLE.fullmatch(row.label) for row in used)
 
     row_of = np.full(len(files), -1)
@@ -86,7 +88,9 @@ def read_names(
         if unused
     ]
     if stale:
-        notes.append(f"{path.name}: {stale} of its rows are about the clusters of another run")
+        notes.append(
+            f"{path.name}: {stale} of its rows stand for sets that only their own run knows"
+        )
     least = WITH_TITLES if has_titles else WITHOUT_TITLES
     is_old = not has_sources and (has_titles or starts_like_old_download(path))
     if is_old and least * len(files) <= len(own.rows) < len(files):

@@ -22,7 +22,8 @@ def load_labelled(data: Path, csv: Path | None = None, *, skip_unreadable: bool 
         _refuse_rival_labels(data)
     else:
         csv, keys = csv or _only_csv(source.root), keys_of(source.glyphs, source.scans)
-        names = read_names(csv, source.glyphs.names, source.root, keys).names
+        names, notes, _ = read_names(csv, source.glyphs.names, source.root, keys)
+        source = replace(source, skipped=[*source.skipped, *notes])
     return replace(source, labels=names.labels())
 
 

@@ -72,6 +72,8 @@ def sort(
         )
     else:
         clusters = params.cluster(glyphs)
+        # The earlier cluster-7 is not the one here.
+        carried = carried.take(np.flatnonzero(carried.names.codes != UNLABELLED))
     if suggested is not None:
         names = suggested.over(names)
 

@@ -151,11 +151,12 @@ class Corrections {
     return this.#result.titles.length + this.parents.length;
   }
 
-  /** Choosing all that a cluster shows chooses the rest of it too. */
+  /** Choosing all that a cluster shows chooses the rest too. A set returns with its stand-in. */
   #withSets(glyphs) {
     const isSet = (item) => item >= this.#result.shownCount;
     return [...Map.groupBy(glyphs, (glyph) => this.cluster[glyph])].flatMap(([cluster, chosen]) => {
-      const sets = cluster < 0 ? [] : this.members.get(cluster).filter(isSet);
+      const sets = this.members.get(cluster).filter(isSet);
+      if (cluster === MARKED) return [...chosen, ...sets.filter((set) => chosen.includes(this.#result.standIn[set]))];
       return chosen.length + sets.length === this.members.get(cluster).length ? [...chosen, ...sets] : chosen;
     });
   }
