@@ -27,7 +27,7 @@ class Candidate:
         if stored and (name in BUILT_IN or stored["version"] in method.earlier):
             method = _as_stored(method, stored)
         fixed = {key: value for key, value in settings.space.items() if key in method.untuned}
-        space = space_of(method, settings.space)
+        space = space_of(method.space, settings.space)
         fixed = {key: value for key, value in fixed.items() if key not in space.narrowed}
         method = replace(method, untuned={**method.untuned, **fixed})
         space = replace(space, narrowed={**space.narrowed, **fixed})

@@ -16,7 +16,7 @@ from search.settings import Settings
 from search.storage.database import Database, patiently
 from search.storage.definitions import FORMAT, SETTINGS, Definition
 from search.storage.files import FileStore
-from search.storage.studies import DISTANCE, Name, StoredStudy, list_studies, open_study
+from search.storage.studies import Name, StoredStudy, list_studies, open_study
 from search.storage.trials import Tally, Trials
 from search.storage.urls import choose_url
 from search.workers.pool import Pool
@@ -122,5 +122,5 @@ def _import_reports_meanwhile() -> None:
 
 
 def _best_points(studies: list[StoredStudy], method: str) -> list[Parameters]:
-    firsts = [each for each in studies if each.name[1:] == (method, DISTANCE)]
+    firsts = [each for each in studies if each.name.method == method and each.name.is_first_stage]
     return [trial.params for each in firsts for trial in each.ranked_trials()[:INHERITED]]

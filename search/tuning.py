@@ -1,7 +1,11 @@
 """The search over clustering methods, from settings to results."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from sqlalchemy import URL
 
 from clustering.errors import InputError
 from clustering.methods import TUNED_BY_DEFAULT, load_method
@@ -22,26 +26,16 @@ from search.storage.database import Database
 from search.storage.studies import list_studies
 from search.storage.urls import choose_url, shown, sqlite_file
 from search.studying import Search
+from search.workers.cluster import belongs_to_a_job
 from search.workers.pool import Pool
 
 
 def tune_methods(settings: Settings, pool: Pool) -> Params:
     """Tune each method, write the results, and return the winner's parameters."""
-    out = Path(settings.out).resolve()
-    url = choose_url(settings.storage, settings.storage_file, out)
-    file = sqlite_file(url)
-    if file and _belongs_to_a_job(file):
-        raise InputError(
-            "the database would vanish with this Ray job's temporary folder; give --storage "
-            "with a Postgres URL, or an absolute path for --out"
-        )
+    url = storage_of(settings)
     methods = list(dict.fromkeys(map(load_method, settings.method or TUNED_BY_DEFAULT)))
     score, data = load_score(settings.score), load_data(settings)
-    out.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should stop the run now
-
-    with Database(url, create=True) as database:
-        pool.check(one_machine=bool(file))
-        search = Search(settings, database, pool, title_of(score.name))
+    with searching(settings, url, pool) as search:
         # Opened together, so that a study with other settings is refused before any work.
         searches = _open(search, methods, score, data)
         _introduce(search, data)
@@ -49,9 +43,35 @@ def tune_methods(settings: Settings, pool: Pool) -> Params:
         for done, each in enumerate(searches):
             each.run(settings.timeout and (end - time.monotonic()) / (len(searches) - done))
             update_pages(search.files, settings.study)
-        with database.exclusive():  # several drivers may share one folder
-            best = export(database, settings.study, out, methods)
-    if _belongs_to_a_job(out):
+        return conclude(search, methods)
+
+
+def storage_of(settings: Settings) -> URL:
+    url = choose_url(settings.storage, settings.storage_file, Path(settings.out).resolve())
+    file = sqlite_file(url)
+    if file and belongs_to_a_job(file):
+        raise InputError(
+            "the database would vanish with this Ray job's temporary folder; give --storage "
+            "with a Postgres URL, or an absolute path for --out"
+        )
+    return url
+
+
+@contextmanager
+def searching(settings: Settings, url: URL, pool: Pool) -> Iterator[Search]:
+    # A folder that cannot be made should stop the run now.
+    Path(settings.out).resolve().mkdir(parents=True, exist_ok=True)
+    with Database(url, create=True) as database:
+        pool.check(one_machine=bool(sqlite_file(url)))
+        yield Search(settings, database, pool, title_of(settings.score))
+
+
+def conclude(search: Search, methods: list[str]) -> Params:
+    """Write the results, and return the winner's parameters."""
+    settings, out = search.settings, Path(search.settings.out).resolve()
+    with search.database.exclusive():  # several drivers may share one folder
+        best = export(search.database, settings.study, out, methods)
+    if belongs_to_a_job(out):
         say(f"This job's folder is temporary. Use: glyphtune export --study {settings.study}")
     else:
         say(advice(best, Path(settings.out, "params.json")))
@@ -92,8 +112,3 @@ def _introduce(search: Search, data: Data) -> None:
         if look_random(tuning.glyphs, tuning.classes):
             say("Warning: these labels hardly go with the shapes. Are they for other images?")
     say(f"Study {settings.study} in {shown(search.database.url)}")
-
-
-def _belongs_to_a_job(path: Path) -> bool:
-    """Whether it lies in the copy of `--working-dir` that Ray deletes afterwards."""
-    return "runtime_resources" in path.parts

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from clustering.books.kinds import needs_cutting
 from clustering.errors import InputError
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
@@ -101,19 +102,24 @@ def load_data(settings: DataSettings) -> Data:
 
 
 def _load(settings: DataSettings) -> Iterator[tuple[str, Source, float]]:
-    """Each `--data` weighs the same. In a folder of pages, each page is a set with a share."""
+    """Each `--data` weighs the same. In a folder of boxed pages, each is a set with a share."""
     folders = [Path(data) for data in settings.data] or [fetched_set()]
     labels: list[Path | None] = [Path(csv) for csv in settings.labels] or [None]
     if len(labels) not in (1, len(folders)):
         raise InputError("give --labels once, or once for each --data")
     for folder, csv in zip(folders, labels * len(folders), strict=False):
-        source = load_labelled(folder, csv, skip_unreadable=settings.skip_unreadable)
-        pages = source.pages() if not csv else {}
-        for name, part in (pages or {_name(folder): source}).items():
+        book = None
+        if needs_cutting(folder):
+            from clustering.books.labelled import load_labelled_book  # slow, as it loads OpenCV
+
+            book = load_labelled_book(folder, csv, skip_unreadable=settings.skip_unreadable)
+        source = book or load_labelled(folder, csv, skip_unreadable=settings.skip_unreadable)
+        pages = {} if csv or book else source.pages()
+        for name, part in (pages or {name_of(folder): source}).items():
             yield name, part, 1 / max(len(pages), 1)
 
 
-def _name(data: Path) -> str:
+def name_of(data: Path) -> str:
     return data.resolve().name if data.is_dir() else data.stem
 
 

@@ -9,7 +9,7 @@ from clustering.errors import InputError
 from clustering.methods import import_named
 from clustering.scores import UNLABELLED, score, work
 
-TITLES = {"ari": "ARI", "work": "work saved"}
+TITLES = {"ari": "ARI", "work": "work saved", "cer": "CER"}
 
 
 class Score(NamedTuple):
@@ -47,7 +47,7 @@ def load_score(name: str) -> Score:
     for known in (ARI, WORK):
         if name == known.name:
             return known
-    raise InputError(f"no score {name!r}: choose ari, work or module:function")
+    raise InputError(f"no score {name!r}: choose ari, work, cer or module:function")
 
 
 def title_of(name: str) -> str:

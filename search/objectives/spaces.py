@@ -9,7 +9,7 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 
 from clustering.errors import InputError
-from clustering.methods.method import Method, Parameters, Range
+from clustering.methods.method import Parameters, Range
 
 PROBES = 200  # random trials, which find the parameters that a function asks for
 
@@ -53,13 +53,13 @@ class Space:
         return found
 
 
-def space_of(method: Method, narrowed: Mapping[str, Any]) -> Space:
-    """The method's space, with those entries of `narrowed` that are its parameters."""
-    declared = Space(method.space).distributions() if narrowed else {}
+def space_of(space: Mapping[str, Range] | Any, narrowed: Mapping[str, Any]) -> Space:
+    """A method's space, with those entries of `narrowed` that are its parameters."""
+    declared = Space(space).distributions() if narrowed else {}
     own = {name: wanted for name, wanted in narrowed.items() if name in declared}
     for name, wanted in own.items():
-        _check(name, wanted, declared[name], method.ranges.get(name))
-    return Space(method.space, own)
+        _check(name, wanted, declared[name], None if callable(space) else space[name])
+    return Space(space, own)
 
 
 def _check(name: str, wanted: Any, declared: Any, span: Range | None) -> None:

@@ -13,6 +13,7 @@ from rich.table import Table
 
 from clustering.methods.params import Params
 from search.objectives.scores import title_of
+from search.settings import CER
 from search.storage.results import value_of
 from search.storage.trials import Tally
 
@@ -35,6 +36,8 @@ def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def describe_set(description: dict[str, Any]) -> str:
+    if "characters" in description:
+        return "{name}: {images} typed pages, {characters} characters".format(**description)
     return "{name}: {images} images, {labelled} labelled in {classes} classes".format(**description)
 
 
@@ -71,12 +74,16 @@ def describe_values(values: dict[str, Any]) -> str:
 
 def describe_result(params: Params) -> str:
     """Unlike `Params.describe`, this needs no code of the method."""
+    if params.score == CER:
+        return describe_values(params.reading)
     stored = {key: v for key, v in {"P": params.p, "EPS": params.eps}.items() if v is not None}
     return ", ".join(filter(None, [params.method, describe_values(stored | params.parameters)]))
 
 
 def compare(results: Sequence[Params], winner: Params | None) -> None:
     """The tuned methods side by side with the untuned default."""
+    if results[0].score == CER:
+        return _compare_readings(results[0])
     rows = [(f"{each.method}, tuned" + " *" * (each is winner), each.scores) for each in results]
     by_preference = sorted(results, key=lambda each: each is not winner)
     untuned = [p.scores["untuned_default"] for p in by_preference if "untuned_default" in p.scores]
@@ -101,3 +108,14 @@ def compare(results: Sequence[Params], winner: Params | None) -> None:
     )
     if winner:
         say(f"* {describe_result(winner)}")
+
+
+def _compare_readings(params: Params) -> None:
+    both = params.scores["untuned_default"]["whole_set"], params.scores["whole_set"]
+    names = [each["name"] for each in params.data]
+    rows = list(zip(names, *(each["by_book"] for each in both), strict=True))
+    rows += [("mean", *(each["value"] for each in both))] * (len(names) > 1)
+    show_table(
+        ["CER on held-out typed pages", "Shipped", "Tuned"],
+        ([name, *(f"{rate:.2%}" for rate in rates)] for name, *rates in rows),
+    )

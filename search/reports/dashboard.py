@@ -14,7 +14,7 @@ from search.reports.panels import panels_of
 from search.storage.database import patiently
 from search.storage.files import CURVE, FileStore
 from search.storage.results import SearchRecord, read_searches
-from search.storage.studies import DISTANCE, StoredStudy
+from search.storage.studies import StoredStudy
 from search.storage.trials import Tally
 
 FIRST_SECONDS, REFRESH_SECONDS = 3, 15
@@ -70,7 +70,7 @@ class StudyPage:
 
     def _figure(self) -> Figure | None:
         score = html.escape(title_of(self.study.definition["score"]))
-        if self.study.name.stage == DISTANCE:
+        if self.study.name.is_first_stage:
             return _parameters_figure(self.study, score)
         arrays = self.files.load_arrays(self.study, CURVE)
         return _eps_figure(Curve.from_stored(arrays), score) if arrays else None

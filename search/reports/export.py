@@ -14,6 +14,7 @@ from clustering.methods.params import Params
 from search.objectives.curves import Curve
 from search.reports.console import compare, say
 from search.reports.verdict import misfit
+from search.settings import CER
 from search.storage.database import Database
 from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS, FileStore
 from search.storage.results import Result, read_searches, winner_of
@@ -40,7 +41,7 @@ def export(
         if not fault:
             (stage / PARAMS).write_bytes(winner.to_json())
         for result in results:
-            prefix = re.sub(r"\W", "-", result.params.method)
+            prefix = re.sub(r"\W", "-", result.last.name.method)
             if not fault:
                 (stage / f"params-{prefix}.json").write_bytes(result.params.to_json())
             for number, study in enumerate((result.first, result.second), 1):
@@ -86,7 +87,7 @@ def _purpose(results: Sequence[Result]) -> str:
 
 
 def _write_log(path: Path, study: StoredStudy) -> None:
-    value = "ari" if study.definition["score"] == "ari" else "value"
+    value = study.definition["score"] if study.definition["score"] in ("ari", CER) else "value"
     rows = []
     for trial in study.trials():
         own = {"trial": trial.number, "state": trial.state.name, value: trial.value}
@@ -110,6 +111,8 @@ def _draw(folder: Path, prefix: str, result: Result, files: FileStore) -> Iterat
             plots.plot_first_stage(folder / f"{prefix}-stage1.png", result.first)
         else:
             yield "stage 1"
+        if result.params.score == CER:
+            return
         if result.second and (arrays := files.load_arrays(result.second, CURVE)):
             curve = Curve.from_stored(arrays)
             plots.plot_eps_stage(folder / f"{prefix}-stage2.png", result.second, curve)

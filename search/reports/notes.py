@@ -6,10 +6,11 @@ from pathlib import Path
 
 from search.objectives.scores import title_of
 from search.reports.console import describe_result, describe_set
-from search.reports.verdict import command, objection
+from search.reports.verdict import PARTS, command, objection
+from search.settings import CER
 from search.storage.files import CONFUSIONS, FileStore
 from search.storage.results import SearchRecord, value_of, winner_of
-from search.storage.studies import DISTANCE, StoredStudy
+from search.storage.studies import StoredStudy
 
 RULE = "---"
 
@@ -22,10 +23,11 @@ def write_note(files: FileStore, study: StoredStudy, search: SearchRecord | None
         parts.append("**Superseded:** stage 1 has another best trial now. Do not use this EPS.")
     elif search:
         parts += _result(study, search)
+    held = f"; {definition['holdout']:.0%} of the images are held out" * bool(definition["holdout"])
     parts += [
         _as_text(_task(study)),
         "\n".join(f"- {_as_text(describe_set(each))}" for each in definition["data"]),
-        f"Seed {definition['seed']}; {definition['holdout']:.0%} of the images are held out.",
+        f"Seed {definition['seed']}{held}.",
     ]
     if link := files.link(study, CONFUSIONS):
         parts += ["### The best trial's worst confusions", f"![The worst confusions]({link})"]
@@ -46,7 +48,12 @@ def with_remarks(note: str, before: str, shown: str) -> str:
 
 def _task(study: StoredStudy) -> str:
     definition, score = study.definition, title_of(study.definition["score"])
-    if study.name.stage != DISTANCE:
+    if definition["score"] == CER:
+        return (
+            "This study tunes how pages are cut and read. A trial's value is the character error "
+            "rate (CER) on typed pages, each read with the letters of the others. Lower is better."
+        )
+    if not study.name.is_first_stage:
         return (
             f"Stage 2 tunes EPS, with the parameters of trial {study.name.stage.split('-')[-1]} "
             f"of stage 1. A trial's value is the mean {score} on {definition['subsets']} subsets "
@@ -64,7 +71,8 @@ def _result(study: StoredStudy, search: SearchRecord) -> list[str]:
     if not (result := search.results.get(study.name.method)):
         return []
     params, winner = result.params, winner_of(list(search.results.values()))
-    score = f"{title_of(params.score)} {value_of(params.scores['fresh_subsets']):.4f}"
+    part = "whole_set" if params.score == CER else "fresh_subsets"
+    score = f"{title_of(params.score)} {value_of(params.scores[part]):.4f} on {PARTS[part]}"
     if params != winner:
         use = f"Not the winner: {winner.method} scores higher."
     elif reason := objection(params):
@@ -74,9 +82,7 @@ def _result(study: StoredStudy, search: SearchRecord) -> list[str]:
             f'To use it, run "glyphtune export --study {search.name}" and then '
             f'"{command(params, Path("glyphtune-out/params.json"))}".'
         )
-    return [
-        f"**Result:** {_as_text(f'{describe_result(params)}; {score} on fresh subsets. {use}')}"
-    ]
+    return [f"**Result:** {_as_text(f'{describe_result(params)}; {score}. {use}')}"]
 
 
 def _as_text(text: str) -> str:

@@ -14,7 +14,7 @@ from clustering.scores import UNLABELLED
 from search.objectives.curves import Curve
 from search.objectives.scores import title_of
 from search.reports.panels import Panel, panels_of
-from search.storage.studies import StoredStudy
+from search.storage.studies import READING, StoredStudy
 
 BEST: dict[str, Any] = {"marker": "*", "s": 160, "color": "tab:red", "zorder": 3}
 NAMED_CLASSES = 25
@@ -44,7 +44,10 @@ def plot_first_stage(path: Path, study: StoredStudy) -> None:
         axes.set_xlabel(panel.title, parse_math=False)
         if place % columns == 0:
             axes.set_ylabel(score if study.definition["flat"] else f"{score} at the best EPS")
-    figure.suptitle(f"{study.name.method}, stage 1: best {score} {best.value:.6f} on the whole set")
+    title = f"{study.name.method}, stage 1: best {score} {best.value:.6f} on the whole set"
+    if study.name.method == READING:
+        title = f"Reading: lowest character error rate {best.value:.2%} on held-out pages"
+    figure.suptitle(title)
     figure.savefig(path, dpi=100)
 
 

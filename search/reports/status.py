@@ -54,12 +54,12 @@ def _row(search: SearchRecord, study: StoredStudy) -> dict[str, Any]:
         "data": [each["name"] for each in study.definition["data"]],
         "score": study.definition["score"],
         "budget": study.get("budget", 0),
-        **Tally.of(trials)._asdict(),
+        **Tally.of(trials, study.study.direction)._asdict(),
         "best_params": ranked[0].params if ranked else None,
         "last_error": failed[-1].get("error"),
         "last_traceback": failed[-1].get("traceback"),
         **{k: value_of(scores[k]) if k in scores else None for k in ("fresh_subsets", "holdout")},
-        "winner": winner and winner.method,
+        "winner": winner and next(m for m, each in search.results.items() if each.params is winner),
         "recommended": winner and not objection(winner),
     }
 

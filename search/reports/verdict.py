@@ -6,17 +6,20 @@ from pathlib import Path
 from clustering.methods import BUILT_IN
 from clustering.methods.params import Params
 from search.objectives.scores import title_of
+from search.settings import CER
 from search.storage.results import value_of
 
 # Labels fit no clustering if the ARI stays below these, untuned and tuned. Tuning on a few dozen
 # glyphs finds some agreement in pure noise.
 CHANCE_UNTUNED, CHANCE_TUNED = 0.1, 0.3
-PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout"}
+PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout", "whole_set": "held-out pages"}
 ROUNDING = 1e-9
 
 
 def misfit(params: Params) -> str | None:
     """Why the labels seem to be for other images, if they do."""
+    if params.score == CER:  # a text that is not its page's was left out before the search
+        return None
     tuned = params.scores["fresh_subsets"]["ari_by_set"]
     untuned = params.scores.get("untuned_default", params.scores)["fresh_subsets"]["ari_by_set"]
     for data, after, before in zip(params.data, tuned, untuned, strict=True):
@@ -34,6 +37,10 @@ def objection(params: Params) -> str | None:
         return reason
     untuned = params.scores.get("untuned_default", {})
     pairs = [(key, value_of(params.scores[key]), value_of(untuned[key])) for key in untuned]
+    if params.score == CER:
+        [(_, after, before)] = pairs
+        is_better = after < before - ROUNDING
+        return None if is_better else f"the shipped settings read no worse (CER {before:.2%})"
     for key, after, before in pairs:
         if after < before - ROUNDING:
             return (
@@ -53,4 +60,5 @@ def advice(params: Params, file: Path) -> str:
 
 def command(params: Params, file: Path) -> str:
     named = [] if params.method in BUILT_IN else ["--method", params.method]
-    return shlex.join(["glyphsort", "IMAGES", "--params", str(file), *named])
+    source = "PAGES" if params.score == CER else "IMAGES"
+    return shlex.join(["glyphsort", source, "--params", str(file), *named])

@@ -8,7 +8,7 @@ import msgspec
 from clustering.errors import InputError
 from clustering.methods.params import Params
 from search.storage.files import PARAMS, FileStore
-from search.storage.studies import DISTANCE, EPS, StoredStudy, list_studies
+from search.storage.studies import EPS, StoredStudy, list_studies
 
 
 class Result(NamedTuple):
@@ -32,7 +32,7 @@ class SearchRecord(NamedTuple):
     def is_superseded(self, study: StoredStudy) -> bool:
         """Whether it is a stage 2 for a trial that is no longer the best, or no longer exists."""
         first = _first_stage(self.studies, study.name.method)
-        if study.name.stage == DISTANCE or not first:
+        if study.name.is_first_stage or not first:
             return False
         best = [f"{EPS}{trial.number}" for trial in first.ranked_trials()[:1]]
         return study.origin != first.origin or study.name.stage not in best
@@ -44,6 +44,8 @@ def value_of(scores: dict[str, Any]) -> float:
 
 
 def winner_of(results: Sequence[Result]) -> Params:
+    if len(results) == 1:  # as for the reading, which has no subsets
+        return results[0].params
     return max((each.params for each in results), key=lambda p: value_of(p.scores["fresh_subsets"]))
 
 
@@ -65,7 +67,9 @@ def save_result(files: FileStore, studies: Sequence[StoredStudy], params: Params
         search = [
             s for s in list_studies(files.database) if s.name.search == studies[0].name.search
         ]
-        methods = {params.method}.union(*(each.get("finished_methods", []) for each in search))
+        methods = {studies[0].name.method}.union(
+            *(each.get("finished_methods", []) for each in search)
+        )
         for each in search:
             each.set("finished_methods", sorted(methods))
     files.save(studies[-1], PARAMS, params.to_json())
@@ -106,4 +110,4 @@ def _result(files: FileStore, own: list[StoredStudy], first: StoredStudy | None)
 
 
 def _first_stage(studies: list[StoredStudy], method: str) -> StoredStudy | None:
-    return next((each for each in studies if each.name[1:] == (method, DISTANCE)), None)
+    return next((s for s in studies if s.name.method == method and s.name.is_first_stage), None)

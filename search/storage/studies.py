@@ -1,4 +1,5 @@
-"""The Optuna studies of a search: NAME/METHOD/1-distance and NAME/METHOD/2-eps-for-trial-N.
+"""The Optuna studies of a search: NAME/METHOD/1-distance and NAME/METHOD/2-eps-for-trial-N, or
+NAME/reading/1-settings alone.
 
 All that glyphtune needs to know of a study is in its user attributes, since the dashboard keeps
 those when it renames one.
@@ -8,10 +9,11 @@ import uuid
 import warnings
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import optuna
 from optuna.exceptions import ExperimentalWarning
+from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from clustering.methods.method import Parameters
@@ -19,6 +21,7 @@ from search.storage.database import Database, patiently
 from search.storage.definitions import Definition, check_same, read_definition
 
 DISTANCE, EPS = "1-distance", "2-eps-for-trial-"
+READING, SETTINGS_STAGE = "reading", "1-settings"
 
 
 class Name(NamedTuple):
@@ -28,6 +31,10 @@ class Name(NamedTuple):
 
     def __str__(self) -> str:
         return "/".join(self)
+
+    @property
+    def is_first_stage(self) -> bool:
+        return self.stage in (DISTANCE, SETTINGS_STAGE)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,8 @@ class StoredStudy:
 
     def ranked_trials(self) -> list[FrozenTrial]:
         """Best first, and the earlier of equals, so that every driver picks the same."""
-        return sorted(self.complete_trials(), key=lambda trial: (-trial.values[0], trial.number))
+        sign = 1 if self.study.direction == StudyDirection.MINIMIZE else -1
+        return sorted(self.complete_trials(), key=lambda t: (sign * t.values[0], t.number))
 
 
 def parameters_of(trial: FrozenTrial) -> Parameters:
@@ -79,7 +87,7 @@ def list_studies(database: Database) -> list[StoredStudy]:
             continue
         definition = read_definition(frozen.study_name, stored)
         parts = definition.get("name") or frozen.study_name.split("/")
-        if len(parts) == 3 and parts[2].startswith((DISTANCE, EPS)):
+        if len(parts) == 3 and parts[2].startswith((DISTANCE, EPS, SETTINGS_STAGE)):
             study = optuna.load_study(study_name=frozen.study_name, storage=database.storage)
             found.append(StoredStudy(study, Name(*parts), definition))
     return found
@@ -101,7 +109,7 @@ def open_study(
         if found:
             study, origin = found[0].study, found[0].origin
         else:
-            study = _create(database, str(name))
+            study = _create(database, str(name), definition.get("direction", "maximize"))
             origin = uuid.uuid4().hex if origin is None else origin
         definition = definition | {"name": list(name), "origin": origin}
         study.set_user_attr("definition", definition)
@@ -110,13 +118,15 @@ def open_study(
     return StoredStudy(study, name, definition)
 
 
-def _create(database: Database, name: str) -> optuna.Study:
+def _create(
+    database: Database, name: str, direction: Literal["minimize", "maximize"]
+) -> optuna.Study:
     """A study left from a deleted stage 1 may have the name. One without attributes is unused."""
     taken = {each.study_name for each in database.storage.get_all_studies() if each.user_attrs}
     candidates = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return optuna.create_study(
         study_name=next(each for each in candidates if each not in taken),
         storage=database.storage,
-        direction="maximize",
+        direction=direction,
         load_if_exists=True,
     )

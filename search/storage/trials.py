@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, cast
 import optuna
 from optuna.exceptions import UpdateFinishedTrialError
 from optuna.storages import BaseStorage, RDBStorage
+from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from clustering.errors import InputError
@@ -32,9 +33,14 @@ class Tally(NamedTuple):
     best: float | None
 
     @classmethod
-    def of(cls, trials: Sequence[FrozenTrial]) -> "Tally":
+    def of(
+        cls, trials: Sequence[FrozenTrial], direction: StudyDirection = StudyDirection.MAXIMIZE
+    ) -> "Tally":
         counts = Counter(trial.state for trial in trials)
-        best = max((trial.values[0] for trial in trials if trial.state == COMPLETE), default=None)
+        choose = min if direction == StudyDirection.MINIMIZE else max
+        best = choose(
+            (trial.values[0] for trial in trials if trial.state == COMPLETE), default=None
+        )
         states = (COMPLETE, PRUNED, RUNNING, WAITING, FAIL)
         complete, pruned, running, waiting, failed = (counts[state] for state in states)
         return cls(complete, pruned, running, waiting, failed, best)

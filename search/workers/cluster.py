@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
@@ -24,6 +25,11 @@ def cluster_address(address: str | None) -> str | None:
     """None stands for an embedded Ray. `ray job submit` sets RAY_ADDRESS."""
     address = address or os.environ.get("RAY_ADDRESS")
     return None if address in (None, "", "local") else address
+
+
+def belongs_to_a_job(path: Path) -> bool:
+    """Whether it lies in the copy of `--working-dir` that Ray deletes afterwards."""
+    return "runtime_resources" in path.parts
 
 
 class Connection(ExitStack):

@@ -56,7 +56,7 @@ class Supervisor:
                 if time.monotonic() >= next_beat:
                     self._keep_alive()
                     next_beat = time.monotonic() + BEAT_SECONDS
-                tally = Tally.of(patiently(self.trials.read)())
+                tally = Tally.of(patiently(self.trials.read)(), self.trials.study.direction)
                 show(tally)
                 if tally.done > done:
                     done, self.errors = tally.done, []
