@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clustering.commands.errors import plain_errors
+from clustering.commands.glyphtext import FORMATS
 from search.storage.passwords import hide_password
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def main() -> None:
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="glyphtune")
 def glyphtune() -> None:
-    """Find the clustering parameters that fit a set of labelled glyphs."""
+    """Tune the clustering or the reading on labelled data, and read many books."""
 
 
 def storage_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -45,12 +46,12 @@ def storage_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @glyphtune.command()
 @click.argument("study_file", metavar="[STUDY.toml]", type=PATH, required=False)
-@click.option("--data", metavar="DIR", multiple=True, help="Images, or a page with a box file.")
+@click.option("--data", metavar="DIR", multiple=True, help="Images, boxed pages or a typed book.")
 @click.option("--labels", metavar="CSV", multiple=True, help="[default: the one CSV in --data]")
 @click.option(
     "--method", multiple=True, help="Built in, or module:name.  [default: average and dbscan]"
 )
-@click.option("--score", help="ari, work or module:function.  [default: ari]")
+@click.option("--score", help="ari, work, cer or module:function.  [default: ari]")
 @click.option("--trials", type=int, help="Of stage 1, the distance.  [default: 60]")
 @click.option("--eps-trials", type=int, help="Of stage 2, EPS.  [default: 60]")
 @click.option("--subsets", type=int, help="How many stage 2 averages over.  [default: 50]")
@@ -75,7 +76,8 @@ def run(study_file: Path | None, **options: Any) -> None:
     """Tune on labelled images. Run it again to resume.
 
     --data, --labels and --method can be repeated. Options override the settings in STUDY.toml.
-    Without --data, it tunes on the set from `glyphtune fetch`.
+    Without --data, it tunes on the set from `glyphtune fetch`. With --score cer, it tunes how
+    pages are cut and read, on a book's typed pages.
     """
     from search.settings import read_settings
 
@@ -84,6 +86,40 @@ def run(study_file: Path | None, **options: Any) -> None:
         from search.running import run_search
 
         run_search(settings)
+
+
+@glyphtune.command()
+@click.argument("books", type=PATH, nargs=-1, required=True)
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="Gets a folder for each book.")
+@click.option("--params", metavar="FILE", help="A params.json.")
+@click.option("--like", type=PATH, metavar="RUN", help="Take the letters from an earlier run.")
+@click.option("--labels", type=PATH, metavar="CSV", help="The corrections of --like.")
+@click.option(
+    "--format",
+    "formats",
+    type=click.Choice(FORMATS),
+    multiple=True,
+    default=["txt"],
+    help="Can be repeated.  [default: txt]",
+)
+@click.option("--skip-unreadable", is_flag=True, help="Leave unreadable pages out.")
+@click.option("--workers", type=click.IntRange(1), help="[default: one for each CPU]")
+@click.option("--address", metavar="RAY", help="HOST:PORT or auto.  [default: an embedded Ray]")
+@plain_errors()
+def apply(**given: Any) -> None:
+    """Run glyphsort and glyphtext on many books. Run it again to do what is left.
+
+    Each of BOOKS is a folder of scans, a PDF, a TIFF or a list of images. Every node must find the
+    books, --like and --out under the same paths.
+    """
+    from search.library.options import Options
+    from search.workers.pool import Pool
+
+    options = Options(**given)
+    with _resumable(), Pool(options.address, options.workers) as pool:
+        from search.library.applying import apply_to_books  # slow, so Ray starts meanwhile
+
+        apply_to_books(options, pool)
 
 
 @glyphtune.command()

@@ -1,0 +1,1 @@
+"""glyphtune apply: sorting and reading many books, each in a Ray task."""
