@@ -126,11 +126,13 @@ def apply(**given: Any) -> None:
 @click.option("--out", type=PATH, metavar="DIR", default="glyphtune-demo", show_default=True)
 @plain_errors()
 def demo(out: Path) -> None:
-    """Render a labelled set, tune on it, and cluster a second set with the result."""
+    """Tune on rendered glyphs and sort others, then read a rendered book."""
+    from clustering import glyphsort, glyphtext
     from clustering.naming.labelled import load_labelled
     from clustering.results.sort import sort
     from search import tune
     from search.data.demo import write_set
+    from search.data.demo_book import write_book
 
     write_set(out / "labelled", 1200, seed=1)
     write_set(out / "new", 1200, seed=2)
@@ -144,6 +146,13 @@ def demo(out: Path) -> None:
         "\n".join(["", f"Clustered {out / 'new'}, which the search never saw:", *sorting.summary])
     )
     click.echo(f"Open {out / 'sorted' / 'result.html'}")
+
+    click.echo(f"\nReading {out / 'book'}, of whose four pages the first two are typed:")
+    write_book(out / "book", pages=4, typed=2)
+    glyphsort(out / "book", out / "book-sorted")
+    report, text = glyphtext(out / "book-sorted", out / "book-text"), out / "book-text/page-4.txt"
+    click.echo("\n".join([*report.summary, f"{text} begins:"]))
+    click.echo("\n".join(f"    {line}" for line in text.read_text("utf-8").splitlines()[:3]))
 
 
 @glyphtune.command()
