@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from clustering.commands.collector import rare_collections
 from clustering.commands.errors import plain_errors
 from clustering.commands.progress import progress_bar
 from clustering.errors import InputError
@@ -29,6 +30,7 @@ DEFAULT = click.core.ParameterSource.DEFAULT
 @click.option("--skip-unreadable", is_flag=True, help="List unreadable files instead of stopping.")
 @click.version_option(package_name="glyphtune")
 @plain_errors()
+@rare_collections()
 def main(source: str, out: Path, **options: Any) -> None:
     """Group scanned characters by shape.
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from clustering.commands.collector import rare_collections
 from clustering.commands.errors import plain_errors
 from clustering.commands.progress import progress_bar
 
@@ -19,6 +20,7 @@ FORMATS = ("txt", "page", "alto", "box", "lines", "specimen")
 @click.option("--params", metavar="FILE", help="A params.json.  [default: that of the run]")
 @click.version_option(package_name="glyphtune")
 @plain_errors()
+@rare_collections()
 def main(run: Path, labels: Path | None, format: str, out: Path, params: str | None) -> None:
     """Write the text of the pages that glyphsort has sorted into the folder RUN.
 

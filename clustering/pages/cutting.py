@@ -15,6 +15,7 @@ NEIGHBOURHOOD = 2 * X_HEIGHT  # the slant is judged this far to each side of a b
 MARGIN = 24  # columns that the steepest slant needs at each end
 MIDDLE = BASELINE - X_HEIGHT // 2
 NARROWEST = 3  # columns of a piece that is cut off
+EDGE = 56  # a box holds the pixels that are this dark
 FAINT = 24  # lighter pixels are paper
 
 
@@ -152,7 +153,7 @@ def _pack(
         x, y = xs[at], ys[at]
         ink[piece] += darkness[at] / 255
         is_core = BASELINE - X_HEIGHT <= y < BASELINE
-        for kind in range(2 + is_core if darkness[at] >= INK else 1):
+        for kind in range(1 + (darkness[at] >= EDGE) + (is_core and darkness[at] >= INK)):
             boxes[kind, piece, 0] = min(boxes[kind, piece, 0], x)
             boxes[kind, piece, 1] = min(boxes[kind, piece, 1], y)
             boxes[kind, piece, 2] = max(boxes[kind, piece, 2], x + 1)

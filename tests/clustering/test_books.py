@@ -211,7 +211,7 @@ def test_lines_and_the_specimen(typed, book):
         Path("glyphtext-out/page-1-002.gt.txt").read_text().strip() == typed[1][0].splitlines()[1]
     )
     glyphtext(typed[0] / "run", "--format", "specimen", "--out", "specimen")
-    assert ",e," in next(Path("specimen").glob("*.csv")).read_text().splitlines()[1]
+    assert ",e,U+0065," in next(Path("specimen").glob("*.csv")).read_text()
 
 
 def test_right_to_left_text_comes_in_logical_order(tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ from clustering.naming.reading.settings import ReadingSettings
 from clustering.naming.reading.sorts import learn_sorts
 from clustering.naming.reading.spacing import stack_spacing
 from clustering.pages.pieces import MOST_PIECES, Pieces
+from clustering.pages.strips import X_HEIGHT
 from clustering.shapes.distances import nearest, squared_distances
 from clustering.shapes.on_line import principal_axes, whitening
 
@@ -24,6 +25,8 @@ FEWEST = 4  # prints of a shape
 REACH = 1.6  # of a shape
 JOINED, PARTED = 1.4, 1.0  # the distances at which a whole, or both halves, explain a print
 EXPLAINED = 0.25  # the share of its prints at which a shape is struck out
+MOSTLY = 0.6  # and the share at which rarer shapes will do,
+NARROW = 0.7 * X_HEIGHT  # if it is no wider than this
 # With no names to go by, ink is seldom cut, joined or passed over.
 WARY = ReadingSettings(
     caution=0.3,
@@ -59,7 +62,7 @@ def learn_frequent_shapes(pages: Sequence[Pieces]) -> Reader:
         count = shapes.max() + 1
         sorts = learn_sorts(axes, points, shapes, count, WARY.caution, most_shapes=1)
         distances = sorts.distances(candidates.descriptions)
-        struck = _explained(distances, runs, cut, chosen[shapes >= 0], shapes[shapes >= 0])
+        struck = _explained(pieces, distances, runs, cut, chosen[shapes >= 0], shapes[shapes >= 0])
         distances[:, struck] = np.inf
         sequences = count_sequences(shapes[shapes >= 0], order=0)
         spacing, projection = stack_spacing(pages, count), sorts.projection
@@ -81,27 +84,32 @@ class _RunTable:
 
 
 def _explained(
-    distances: np.ndarray, runs: _RunTable, cut: np.ndarray, prints: np.ndarray, shapes: np.ndarray
+    pieces: Pieces, distances: np.ndarray, runs: _RunTable, cut: np.ndarray, prints: np.ndarray, shapes: np.ndarray
 ) -> np.ndarray:
     """Whether each shape is a fragment or a pair. `cut[prints]` have the shapes `shapes`."""
     sizes = np.bincount(shapes, minlength=distances.shape[1])
     if not len(sizes):
         return np.zeros(0, bool)
 
-    def is_commoner_shape(found: np.ndarray, limit: float, struck: np.ndarray) -> np.ndarray:
+    def explaining(found: np.ndarray, limit: float, struck: np.ndarray) -> np.ndarray:
+        """The number of prints of the other shape that each run has, or 0."""
         allowed = distances + np.where(struck, np.inf, 0).astype(np.float32)
-        is_near = (allowed.min(1)[found] < limit) & (found >= 0)
-        return is_near & (sizes[allowed.argmin(1)[found]] > sizes[shapes])
+        others = allowed.argmin(1)[found]
+        return sizes[others] * ((allowed.min(1)[found] < limit) & (found >= 0) & (others != shapes))
+
+    def share(prints: np.ndarray) -> np.ndarray:
+        return np.bincount(shapes, prints) / sizes
 
     first, end = cut["first"][prints], cut["end"][prints]
     before, after = np.roll(cut["first"], 1)[prints], np.roll(cut["end"], -1)[prints]
     wholes = np.array([runs.at(before, end), runs.at(first, after), runs.at(before, after)])
-    is_part = is_commoner_shape(wholes, JOINED, sizes < 0).any(0)
-    is_fragment = np.bincount(shapes, is_part) > EXPLAINED * sizes
+    is_narrow = np.diff(pieces.boxes(cut[prints])[:, ::2])[:, 0] <= NARROW
+    whole = explaining(wholes, JOINED, sizes < 0).max(0)
+    is_fragment = (share(whole > sizes[shapes]) > EXPLAINED) | (share((whole > 0) & is_narrow) > MOSTLY)
     middles = np.minimum(first + np.arange(1, MOST_PIECES)[:, None], end)
     halves = np.array([runs.at(first, middles), runs.at(middles, end)])
-    is_two = is_commoner_shape(halves, PARTED, is_fragment).all(0).any(0)
-    return is_fragment | (np.bincount(shapes, is_two) > EXPLAINED * sizes)
+    rarer_half = explaining(halves, PARTED, is_fragment).min(0).max(0)
+    return is_fragment | (share(rarer_half > sizes[shapes]) > EXPLAINED)
 
 
 def _by_twins(points: np.ndarray) -> np.ndarray:
