@@ -16,7 +16,7 @@ MARGIN = X_HEIGHT // 4  # around a line's ink
 
 
 def compose(
-    glyphs: PageGlyphs, names: Sequence[str], scan: Scan, page: CutPage | None
+    glyphs: PageGlyphs, names: Sequence[str], scan: Scan, page: CutPage | None, with_outlines: bool
 ) -> PageLayout:
     texts = [*names, UNNAMED]
     rows = zip(*(column.tolist() for column in glyphs), strict=True)
@@ -30,7 +30,9 @@ def compose(
         runs = groupby((items[at] for at in order), bool)
         line = TextLine.of([list(filter(None, run)) for is_word, run in runs if is_word])
         region = page.strips[number].region if page else 0
-        regions.setdefault(region, []).append(_outlined(line, page, number, scan) if page else line)
+        if page and with_outlines:
+            line = _outlined(line, page, number, scan)
+        regions.setdefault(region, []).append(line)
     return PageLayout(scan.width, scan.height, list(regions.values()))
 
 

@@ -15,6 +15,7 @@ from clustering.books.work import Work
 from clustering.errors import InputError
 from clustering.files.layout import UNNAMED
 from clustering.files.outputs import writing
+from clustering.files.scans import printable
 from clustering.files.writers import FORMATS, write_page
 from clustering.naming.names import Mark
 from clustering.naming.reading.settings import ReadingSettings
@@ -92,7 +93,8 @@ def write_text(
 
         def write(number: int) -> tuple[int, int, int]:
             scan, (glyphs, page) = run.scans[number], pages.glyphs(number)
-            write_page(stage, format, compose(glyphs, pages.names, scan, page), run.root, scan)
+            layout = compose(glyphs, pages.names, scan, page, format not in ("txt", "box"))
+            write_page(stage, format, layout, run.root, scan)
             unsure = (glyphs.confidences < UNSURE).sum()
             return len(glyphs.symbols), int((glyphs.symbols >= 0).sum()), int(unsure)
 
@@ -109,6 +111,8 @@ def write_text(
 def _write_specimen(run: Run, out: Path, purpose: str) -> Report:
     from clustering.results.specimen import write_specimen
 
+    files = {scan.path for scan in run.scans}
+    title = Path(*files).stem if len(files) == 1 else printable(run.root.name)
     kept = run.names.marks == Mark.NONE
     # A single misread glyph is no sort of its own, so a suggestion counts only for a cluster.
     codes = np.where(
@@ -116,5 +120,6 @@ def _write_specimen(run: Run, out: Path, purpose: str) -> Report:
     )
     names = np.array([*run.names.texts, None], object)[codes].tolist()
     with writing(out, purpose, complete=True) as (stage, notes):
-        write_specimen(stage, run.glyphs, run.scans, np.where(kept, run.clusters, -1), names)
+        clusters = np.where(kept, run.clusters, -1)
+        write_specimen(stage, run.glyphs, run.scans, clusters, names, f"The type of {title}")
     return Report(0, int(kept.sum()), int((codes[kept] >= 0).sum()), notes=[*run.notes, *notes])

@@ -14,7 +14,7 @@ from clustering.naming.reading.reader import Reader
 from clustering.naming.reading.settings import ReadingSettings
 from clustering.naming.reading.sorts import learn_sorts
 from clustering.naming.reading.spacing import stack_spacing
-from clustering.pages.pieces import MOST_PIECES, Pieces
+from clustering.pages.pieces import MOST_PIECES, Pieces, as_runs
 from clustering.pages.strips import X_HEIGHT
 from clustering.shapes.distances import nearest, squared_distances
 from clustering.shapes.on_line import principal_axes, whitening
@@ -27,6 +27,7 @@ JOINED, PARTED = 1.4, 1.0  # the distances at which a whole, or both halves, exp
 EXPLAINED = 0.25  # the share of its prints at which a shape is struck out
 MOSTLY = 0.6  # and the share at which rarer shapes will do,
 NARROW = 0.7 * X_HEIGHT  # if it is no wider than this
+BOUND = 0.8  # of its prints
 # With no names to go by, ink is seldom cut, joined or passed over.
 WARY = ReadingSettings(
     caution=0.3,
@@ -70,7 +71,27 @@ def learn_frequent_shapes(pages: Sequence[Pieces]) -> Reader:
         cut = reader.read_among(pieces, candidates, distances)
         if not len(cut):
             break
+        cut = _with_bound_shapes_joined(pieces, cut)
     return reader
+
+
+def _with_bound_shapes_joined(pieces: Pieces, cut: np.ndarray) -> np.ndarray:
+    """A narrow shape that nearly always touches the same other is part of an ever broken letter."""
+    shapes = cut["symbol"].astype(np.int64)
+    pairs = shapes[:-1] << 32 | shapes[1:]
+    touch = (pieces.gaps()[0][cut["first"][1:]] <= 0) & (pairs >= 0)
+    _, kinds, counts = np.unique(
+        np.where(touch, pairs, -1), return_inverse=True, return_counts=True
+    )
+    # The pair must account for most prints of either of its shapes, if that one is narrow.
+    prints = np.where(_is_narrow(pieces, cut), np.bincount(shapes + 1)[shapes + 1], np.inf)
+    needed = np.maximum(BOUND * np.minimum(prints[:-1], prints[1:]), FEWEST)
+    is_first = np.append(True, ~(touch & (counts[kinds] >= needed)))
+    return as_runs(cut["first"][is_first], cut["end"][np.roll(is_first, -1)])
+
+
+def _is_narrow(pieces: Pieces, runs: np.ndarray) -> np.ndarray:
+    return np.diff(pieces.boxes(runs)[:, ::2])[:, 0] <= NARROW
 
 
 class _RunTable:
@@ -84,7 +105,12 @@ class _RunTable:
 
 
 def _explained(
-    pieces: Pieces, distances: np.ndarray, runs: _RunTable, cut: np.ndarray, prints: np.ndarray, shapes: np.ndarray
+    pieces: Pieces,
+    distances: np.ndarray,
+    runs: _RunTable,
+    cut: np.ndarray,
+    prints: np.ndarray,
+    shapes: np.ndarray,
 ) -> np.ndarray:
     """Whether each shape is a fragment or a pair. `cut[prints]` have the shapes `shapes`."""
     sizes = np.bincount(shapes, minlength=distances.shape[1])
@@ -103,9 +129,11 @@ def _explained(
     first, end = cut["first"][prints], cut["end"][prints]
     before, after = np.roll(cut["first"], 1)[prints], np.roll(cut["end"], -1)[prints]
     wholes = np.array([runs.at(before, end), runs.at(first, after), runs.at(before, after)])
-    is_narrow = np.diff(pieces.boxes(cut[prints])[:, ::2])[:, 0] <= NARROW
+    is_narrow = _is_narrow(pieces, cut[prints])
     whole = explaining(wholes, JOINED, sizes < 0).max(0)
-    is_fragment = (share(whole > sizes[shapes]) > EXPLAINED) | (share((whole > 0) & is_narrow) > MOSTLY)
+    is_fragment = (share(whole > sizes[shapes]) > EXPLAINED) | (
+        share((whole > 0) & is_narrow) > MOSTLY
+    )
     middles = np.minimum(first + np.arange(1, MOST_PIECES)[:, None], end)
     halves = np.array([runs.at(first, middles), runs.at(middles, end)])
     rarer_half = explaining(halves, PARTED, is_fragment).min(0).max(0)
