@@ -104,9 +104,9 @@ def _load(
     pixels: np.ndarray, start: int, height: int, width: int, ink: np.ndarray
 ) -> tuple[float, float, float, float, float]:
     """Copy a picture into `ink`, inside a margin of 2. Returns its sum, centre and spreads."""
-    total = x_sum = y_sum = xx_sum = yy_sum = 0
+    total = x_sum = y_sum = xx_sum = yy_sum = np.int64(0)
     for y in range(2, height + 2):
-        row = 0
+        row = np.int64(0)
         for x in range(2, width + 2):
             darkness = 255 - np.int64(pixels[np.uint64(start + x - 2)])
             ink[np.uint64(x), np.uint64(y)] = darkness
@@ -115,7 +115,7 @@ def _load(
             xx_sum += darkness * x * x
         start += width
         total, y_sum, yy_sum = total + row, y_sum + row * y, yy_sum + row * y * y
-    total = max(total, 1)
+    total = max(total, np.int64(1))
     x_mean, y_mean = x_sum / total, y_sum / total
     x_spread = np.sqrt(xx_sum / total - x_mean**2 + LEAST_SPREAD**2)
     y_spread = np.sqrt(yy_sum / total - y_mean**2 + LEAST_SPREAD**2)

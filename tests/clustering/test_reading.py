@@ -97,7 +97,7 @@ def test_the_cheapest_way_is_the_best_of_all_ways(seed):
 
 @pytest.mark.parametrize(
     ("logical", "visual"),
-    [("ab 12", "ab 12"), ("אב 12 ג.", ".ג 12 בא"), ("abc אב ג def", "abc ג בא def")],  # noqa: RUF001
+    [("ab 12", "ab 12"), ("אב 12 ג.", ".ג 12 בא"), ("abc אב ג def", "abc ג בא def")],
 )
 def test_reordering_works_both_ways(logical, visual):
     assert "".join(reordered(logical)) == visual

@@ -1,5 +1,7 @@
 """The cheapest way through a line's pieces, by beam search."""
 
+from typing import Any
+
 import numpy as np
 
 from clustering.jit import inner_kernel, kernel
@@ -41,7 +43,7 @@ def cheapest_ways(
     `symbols[k]` (-1 if unknown) at `costs[k]`. Options are ordered by their first piece. A piece
     may also be passed over, at its cost in `noise_costs`.
     """
-    ways = np.zeros((len(noise_costs) + 1, BEAM), WAY)
+    ways: Any = np.zeros((len(noise_costs) + 1, BEAM), WAY)  # numba reads fields as attributes
     ways.total[:] = np.inf
     chosen, starts_word = np.zeros(len(costs), np.bool_), np.zeros(len(costs), np.bool_)
     option = 0

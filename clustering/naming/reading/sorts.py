@@ -18,7 +18,7 @@ class Sorts(NamedTuple):
     shapes: np.ndarray  # (m, d) points, ordered by symbol
     symbols: np.ndarray  # (m,)
     allowances: np.ndarray  # (m,) what the noise of a shape from few prints adds to a distance
-    count: int  # of symbols, some of which may have no shape
+    symbol_count: int  # symbols may have no shape
 
     def keeping(self, shapes: np.ndarray) -> "Sorts":
         return Sorts(
@@ -26,13 +26,13 @@ class Sorts(NamedTuple):
             self.shapes[shapes],
             self.symbols[shapes],
             self.allowances[shapes],
-            self.count,
+            self.symbol_count,
         )
 
     def distances(self, descriptions: np.ndarray) -> np.ndarray:
         """(n, count): from each glyph to each symbol's nearest shape."""
         points = self.projection.points(descriptions)
-        found = np.full((self.count, len(points)), 1e4, np.float32)
+        found = np.full((self.symbol_count, len(points)), 1e4, np.float32)
         offsets = (self.shapes**2).sum(1) - self.allowances
         for start in range(0, len(points), BLOCK):
             products = self.shapes @ points[start : start + BLOCK].T
