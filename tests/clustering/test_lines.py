@@ -190,6 +190,17 @@ def test_pictures_rules_frames_and_specks_give_no_lines():
     check(page)
 
 
+def test_the_paper_s_edge_is_not_the_frame_of_a_picture():
+    page = Page().line(400, 100, "Preface").column(y=300, lines=8)
+    page.draw.line([(20, 220), (30, 30), (500, 15), (970, 40)], 0, 2)
+    check(page)
+
+
+def test_a_page_number_over_the_column_s_edge_is_read_first():
+    page = Page().line(350, 60, "THE MILL").line(897, 60, "7").column(y=130, justified=True)
+    check(page)
+
+
 def test_a_halftone_does_not_set_the_size_of_the_type():
     page = Page(shape=(1000, 1300)).column(lines=4).column(y=1000, lines=4)
     y, x = np.indices((600, 800))
@@ -212,6 +223,13 @@ def test_lines_that_touch_are_parted():
 @pytest.mark.parametrize("seed", range(4))
 def test_a_typewriter_s_spaces_are_not_gutters(seed):
     check(Page("DejaVuSansMono", 26, seed=seed).column(lines=22, pitch=1.25), ink=0.15)
+
+
+def test_lightly_struck_letters_are_kept():
+    page = Page("DejaVuSansMono").column()
+    force = page.random.uniform(0.45, 1, (18, 47)).repeat(50, 0)
+    force = force[np.arange(900) - 15][:, ((np.arange(1000) - 80) // 21.67).astype(int)]
+    check(page, (230 - 0.8 * force * (255 - page.grey)).astype(np.uint8), ink=0.15)
 
 
 def test_underlines_and_streaks_leave_their_letters():

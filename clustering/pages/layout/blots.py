@@ -70,11 +70,9 @@ def _drawn(blots: Blots, huge: np.ndarray) -> np.ndarray:
     rows, columns = np.nonzero(sample)
     covered[rows * 2 // GRID, columns * 2 // GRID] = 1
     side = int(2.6 * blots.size / GRID) | 1
-    covered = cv2.morphologyEx(
-        covered, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8), borderValue=0
-    )
+    closed = cv2.morphologyEx(covered, cv2.MORPH_CLOSE, np.ones((side, side)), borderValue=0)
     x, y = (blots.centres // GRID).astype(int).T
-    return rule | huge | (covered[y, x] > 0)
+    return rule | huge | (closed[y, x] > 0)
 
 
 def find_letters(blots: Blots) -> Letters:
@@ -83,7 +81,7 @@ def find_letters(blots: Blots) -> Letters:
     wide = chosen & (width > 2.2 * blots.size) & (width > 1.3 * height)
     single = np.flatnonzero(chosen & ~wide)
     tables = [np.column_stack([blots.boxes[single], blots.centres[single], single])]
-    tables += [_slices(blots, blot) for blot in np.flatnonzero(wide)]
+    tables += [_slices(blots, blot) for blot in np.flatnonzero(wide).tolist()]
     table = np.vstack(tables)
     table = table[table[:, 3] - table[:, 1] >= 0.55 * blots.size]
     table = table[np.argsort(table[:, 4], kind="stable")]

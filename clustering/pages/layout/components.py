@@ -14,7 +14,7 @@ def components(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np
     padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 1, cv2.BORDER_CONSTANT).ravel()
     starts, ends = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).T
     y, x = np.divmod(starts, mask.shape[1] + 2)
-    label, length = labels[y, x], ends - starts
+    label, length = labels[y, x].astype(int), ends - starts
     sides = np.zeros((4, count), int)
     sides[:2, 1:] = max(mask.shape)
     np.minimum.at(sides[0], label, x)

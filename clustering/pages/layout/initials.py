@@ -12,7 +12,7 @@ def take_initials(blots: Blots, letters: Letters) -> tuple[list[Line], Letters]:
     """The plain initials, each as a line, and the other letters. Ornate ones are marked drawn."""
     height = letters.bottom - letters.top
     taken, initials = np.zeros(len(height), bool), []
-    for i in np.flatnonzero(height > TALL * blots.size):
+    for i in np.flatnonzero(height > TALL * blots.size).tolist():
         if taken[i] or not _is_initial(blots, letters, i):
             continue
         box = left, _, right, bottom = blots.boxes[letters.blot[i]]

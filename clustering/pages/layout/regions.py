@@ -99,4 +99,8 @@ def _parts(boxes: np.ndarray, some: np.ndarray, axis: int) -> list[np.ndarray]:
     start, end = boxes[some, axis], boxes[some, axis + 2]
     slack = 0.04 * (end - start) if axis == 0 else 0  # a leaning column overlaps its neighbour
     reached = np.maximum.accumulate(end - slack)
-    return np.split(some, np.flatnonzero((start + slack)[1:] >= reached[:-1]) + 1)
+    cuts = np.flatnonzero((start + slack)[1:] >= reached[:-1]) + 1
+    # A page number over a column's edge lies within that slack, but is not beside the column.
+    middle = (start + end) / 2
+    beside = [i for i in cuts if middle[i:].min() >= end[:i].max() and middle[:i].max() <= start[i]]
+    return np.split(some, beside)

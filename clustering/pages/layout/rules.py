@@ -14,17 +14,16 @@ def erase_rules(ink: np.ndarray, blots: Blots) -> bool:
     extent = blots.boxes[:, 2:] - blots.boxes[:, :2]
     long = (extent.max(1) > length) & (extent.min(1) > 0.7 * blots.size) & blots.firm
     erased = False
-    for blot in np.flatnonzero(long):
+    for blot in np.flatnonzero(long).tolist():
         mask = blots.mask(blot).view(np.uint8)
         rest, ruled = mask, 0
         for along, over in (((1, length), (across, 1)), ((length, 1), (1, across))):
             rule = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones(along), borderValue=0)
             if found := cv2.countNonZero(rule):
                 # A stroke that crosses the rule is kept whole.
-                beside = mask & ~cv2.dilate(rule, np.ones(np.minimum(over, 3)))
-                rest = rest & cv2.morphologyEx(
-                    beside, cv2.MORPH_CLOSE, np.ones(over), borderValue=0
-                ) | (rest & beside)
+                beside = mask > cv2.dilate(rule, np.ones(np.minimum(over, 3)))
+                crossing = cv2.morphologyEx(beside.view(np.uint8), cv2.MORPH_CLOSE, np.ones(over))
+                rest = rest * (crossing > 0)
                 ruled += found
         if ruled < 0.12 * blots.area[blot]:
             continue

@@ -49,7 +49,11 @@ def make_sheet(grey: np.ndarray, aspect: float, settings: LayoutSettings) -> She
     small = resized(part, scale, scale * aspect)
     to_scan = np.diag([*np.divide(part.shape, small.shape)[::-1], 1.0])
     to_scan[:2, 2] = corner
-    ink = _even_ink(darkness(~small if seen.negative else small, CELL, 7), settings)
+    dark = darkness(~small if seen.negative else small, CELL, 7)
+    if np.isin(part[::7, ::7], (0, 255)).all():
+        ink = _stretched(dark, 0, settings.bilevel_threshold, 1)
+    else:
+        ink = _even_ink(dark, settings)
     angle = skew(seen)
     if abs(angle) > LEVEL_ENOUGH:
         ink, back = _turned(ink, angle)
@@ -74,7 +78,7 @@ def _preview_at(grey: np.ndarray, aspect: float, step: int) -> Preview | None:
     small = cv2.resize(whole, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     small = resized(small, 1, aspect)
     negative = _is_negative(small)
-    dark = darkness(~small if negative else small, 4, 11)
+    dark = darkness(cv2.bitwise_not(small) if negative else small, 4, 11)
     threshold, _ = cv2.threshold(dark, 0, 1, cv2.THRESH_OTSU)
     grain = np.clip(5 * np.median(dark[::7, ::7]), LEAST_CONTRAST, 2 * LEAST_CONTRAST)
     _, boxes, _, area = components(dark > max(threshold, grain))
@@ -142,17 +146,19 @@ def _even_ink(dark: np.ndarray, settings: LayoutSettings) -> np.ndarray:
     if not printed.any():
         return np.zeros_like(dark)
     usual = float(np.median(peaks[printed]))
-    if usual < 250:
-        share = cv2.blur(printed.astype(np.float32), (15, 9))
-        total = cv2.blur(peaks * printed.astype(np.float32), (15, 9))
-        level = (total + 0.05 * usual) / (share + 0.05)
-        level = np.clip(level, 0.7 * usual, min(255, 1.3 * usual)).astype(np.uint8)
-        dark = cv2.divide(dark, cv2.resize(level, dark.shape[::-1]), scale=255)
-    else:
-        return dark  # bilevel: its edges are soft only from resizing, and lie at half
-    edge = 255 * settings.threshold
-    shades = np.interp(np.arange(256), [0.3 * edge, edge, 0.95 * 255], [0, INK, 255])
-    return cv2.LUT(dark, shades.round().astype(np.uint8))
+    share = cv2.blur(printed.astype(np.float32), (15, 9))
+    total = cv2.blur(peaks * printed.astype(np.float32), (15, 9))
+    level = np.clip((total + 0.05 * usual) / (share + 0.05), 0.7 * usual, min(255, 1.3 * usual))
+    dark = cv2.divide(dark, cv2.resize(level.astype(np.uint8), dark.shape[::-1]), scale=255)
+    blurred = cv2.GaussianBlur(dark, (7, 7), 1.6)
+    dark = cv2.addWeighted(dark, 1 + settings.sharpening, blurred, -settings.sharpening, 0)
+    return _stretched(dark, 0.3 * settings.threshold, settings.threshold, 0.95)
+
+
+def _stretched(dark: np.ndarray, paper: float, edge: float, full: float) -> np.ndarray:
+    """Brings these three shades, from 0 to 1, to 0, INK and 255."""
+    table = np.interp(np.arange(256) / 255, [paper, edge, full], [0, INK, 255])
+    return cv2.LUT(dark, table.round().astype(np.uint8))
 
 
 def _is_negative(grey: np.ndarray) -> bool:

@@ -24,7 +24,7 @@ def straighten(sheet: Sheet, owners: np.ndarray, number: int, line: Line) -> Str
     window = np.s_[top:bottom, left : start + length + len(HALO)]
     own = own[:, window[1]]
     soft = (sheet.ink[window] < INK).view(np.uint8)
-    ink = sheet.ink[window] * (own | (cv2.dilate(own, HALO) & soft))
+    ink = sheet.ink[window] * (own | cv2.bitwise_and(cv2.dilate(own, HALO), soft))
     width = int(length / step) + 2 * PADDING
     first = start - PADDING * step
     x = first + (np.arange(width) + 0.5) * step

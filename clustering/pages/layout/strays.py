@@ -18,7 +18,7 @@ class Rows(NamedTuple):
     """Measures of a page's rows, in the sheet's pixels."""
 
     boxes: np.ndarray  # (n, 4): left, top, right and bottom
-    count: np.ndarray  # of letters
+    length: np.ndarray  # in letters
     standing: np.ndarray  # the share of those that stand on the baseline
     size: np.ndarray
     room: np.ndarray  # (4, n): to the scan's left, right, top and bottom edge
@@ -37,7 +37,10 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     shaped = np.array(
         [_is_shaped_like_text(sheet, *pair) for pair in zip(lines, standing, strict=True)]
     )
-    cluttered = _cluttered(blots, lines, rows, shaped)
+    loose = blots.firm.copy()  # the blots that are no letters of text
+    for line in compress(lines, shaped):
+        loose[line.letters.blot] = False
+    cluttered = _cluttered(blots, lines, rows, loose)
     shaped &= ~cluttered
     letters = count * (count >= 3)
     if (
@@ -50,10 +53,11 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
     width = boxes[:, 2] - boxes[:, 0]
     long = sure & (width > 0.5 * np.quantile(width[sure], 0.9))
     facing = _on_facing_page(rows, long, blots.size)
-    pictured = cluttered | _in_pictures(blots, rows, long, shaped)
+    pictured = cluttered | _in_pictures(blots, rows, long, shaped, loose)
     placed, remote = _placed(rows, sure & ~facing)
     kept = ~facing & (
-        (sure & (standing >= 0.7) & (count >= 10)) | (shaped & (sure | placed) & ~pictured)
+        (sure & (standing >= 0.6) & (count * standing >= 9))
+        | (shaped & (sure | placed) & ~pictured)
     )
     sample = sheet.ink[::5, ::5]
     shade = sample[sample >= INK].mean() if (sample >= INK).any() else INK
@@ -68,13 +72,13 @@ def are_text(sheet: Sheet, blots: Blots, lines: list[Line]) -> np.ndarray:
 def _near_plain_text(rows: Rows, shaped: np.ndarray) -> np.ndarray:
     """The rows that touch or nearly touch one that no pattern would give by chance."""
     near = np.zeros(len(shaped), bool)
-    for i in np.flatnonzero(shaped & (rows.count >= 12) & (rows.standing >= 0.75)):
+    for i in np.flatnonzero(shaped & (rows.length >= 12) & (rows.standing >= 0.75)):
         near |= _touching(rows.boxes, rows.boxes[i] + 3 * rows.size[i] * np.array([-1, -1, 1, 1]))
     return near
 
 
 def _touching(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return (boxes[:, :2] < box[2:]).all(1) & (boxes[:, 2:] > box[:2]).all(1)
+    return np.asarray(((boxes[:, :2] < box[2:]) & (boxes[:, 2:] > box[:2])).all(1))
 
 
 def _placed(rows: Rows, sure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,12 +87,12 @@ def _placed(rows: Rows, sure: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     usual = np.median(rows.size[sure])
     above = np.maximum(top[sure].min() - bottom, top - bottom[sure].max()) / usual
     beside = np.maximum(left[sure].min() - right, left - right[sure].max()) / usual
-    placed = (above < 5 + 4 * rows.count) & (beside < 3 * rows.count)
+    placed = (above < 5 + 4 * rows.length) & (beside < 3 * rows.length)
     placed &= (rows.room.min(0) > 0.4 * usual) | ((beside < 0) & (above < 2.5))
-    placed &= (rows.size < (1.5 + rows.count) * usual) & (
-        (rows.count > 1) | (rows.size > 0.7 * usual)
+    placed &= (rows.size < (1.5 + rows.length) * usual) & (
+        (rows.length > 1) | (rows.size > 0.7 * usual)
     )
-    return placed, np.maximum(above, beside) > 4.5
+    return np.asarray(placed), np.maximum(above, beside) > 4.5
 
 
 def _on_facing_page(rows: Rows, long: np.ndarray, size: float) -> np.ndarray:
@@ -101,19 +105,16 @@ def _on_facing_page(rows: Rows, long: np.ndarray, size: float) -> np.ndarray:
     return facing
 
 
-def _cluttered(blots: Blots, lines: list[Line], rows: Rows, shaped: np.ndarray) -> np.ndarray:
+def _cluttered(blots: Blots, lines: list[Line], rows: Rows, loose: np.ndarray) -> np.ndarray:
     """The uneven rows that lie among more loose blots than accents explain: hatching, halftone."""
-    loose = blots.firm.copy()
-    for line in compress(lines, shaped):
-        loose[line.letters.blot] = False
     x, y = blots.centres[loose].T
     cluttered = np.zeros(len(lines), bool)
     for i, line in enumerate(lines):
         own = len(set(line.letters.blot.tolist()))
-        if rows.standing[i] < 0.7 or own < max(SURE, rows.count[i] / 2):
+        if rows.standing[i] < 0.7 or own < max(SURE, rows.length[i] / 2):
             left, top, right, bottom = rows.boxes[i] + blots.size * np.array([-1, -1, 1, 1])
             around = (x > left) & (x < right) & (y > top) & (y < bottom)
-            cluttered[i] = around.sum() > 1.5 * max(own, rows.count[i]) + 6
+            cluttered[i] = around.sum() > 1.5 * max(own, rows.length[i]) + 6
     return cluttered
 
 
@@ -141,18 +142,22 @@ def _is_stroke(sheet: Sheet, blots: Blots, blot: int, shade: float, stoutest: fl
     return bool(radius < stoutest * (len(mask) + 2) and own_shade - INK > 0.6 * (shade - INK))
 
 
-def _in_pictures(blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray) -> np.ndarray:
+def _in_pictures(
+    blots: Blots, rows: Rows, long: np.ndarray, shaped: np.ndarray, loose: np.ndarray
+) -> np.ndarray:
     """Which rows lie within a huge blot that does not frame text, or in a broken ornament."""
     boxes = rows.boxes
-    x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     pictured = np.zeros(len(boxes), bool)
-    for left, top, right, bottom in blots.frames:
-        inside = (x > left) & (x < right) & (y > top) & (y < bottom)
-        if (inside & long & (rows.standing >= 0.7)).sum() < 2:
+    for frame in blots.frames:
+        inside = _touching(np.tile(middles, 2), frame)
+        ink = blots.area[loose & _touching(np.tile(blots.centres, 2), frame)].sum()
+        dense = ink > 0.05 * np.prod(frame[2:] - frame[:2])  # unlike the paper's edge
+        if dense and (inside & long & (rows.standing >= 0.7)).sum() < 2:
             pictured |= inside
     # An ornament gives rows that are no text, and by chance a few that might be.
-    weak = (rows.count <= 3) | ((rows.standing < 0.7) & (rows.count < 20))
-    for box in boxes[~shaped & (rows.count >= 8)]:
+    weak = (rows.length <= 3) | ((rows.standing < 0.7) & (rows.length < 20))
+    for box in boxes[~shaped & (rows.length >= 8)]:
         pictured |= weak & _touching(boxes, box)
     return pictured
 
