@@ -8,7 +8,10 @@ from rapidfuzz.distance import Levenshtein
 
 from search.data.fonts import font
 
-WORDS = ["the", "and", "for", "not", "one", "her", "his", "was", "are", "has", "had", "set", "ink", "line", "hand", "seen", "dark", "sort", "leaf", "note", "this", "that", "three", "stone", "other", "stain", "listen", "letter", "the", "and", "old", "darker", "inside", "another", "reader"]
+WORDS = (
+    "the and for not one her his was are has had set ink line hand seen dark sort leaf note this "
+    "that three stone other stain listen letter the and old darker inside another reader"
+)
 LINES, SIZE = 9, 36
 
 
@@ -17,7 +20,7 @@ def print_book(folder, pages=3, typed=2, seed=0, wear=0.0):
     folder.mkdir(parents=True)
     random, texts = np.random.default_rng(seed), []
     for number in range(1, pages + 1):
-        lines = [" ".join(random.choice(WORDS, 6 + line % 3)) for line in range(LINES)]
+        lines = [" ".join(random.choice(WORDS.split(), 6 + line % 3)) for line in range(LINES)]
         texts.append("\n".join(lines) + "\n")
         _scan(lines, random, wear).save(folder / f"page{number}.png")
         if number <= typed:

@@ -1,5 +1,6 @@
-"""glyphtune apply on one node. test_clusters.py has it on two, and as a job."""
+"""glyphtune apply on one node. test_library_on_nodes.py has it on two, and as a job."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from typed_books import assert_read, print_book, states
 from clustering import glyphsort, glyphtext
 from clustering.methods.params import choose_params
 from driving import finish
+from search.library.book import Outcome
 from search.library.fingerprints import of_book
-from search.library.shelf import assign_folders
+from search.library.shelf import Text, assign_folders
 from servers import wait_for
 
 
 def applying(driver, *arguments):
-    return ["apply", *arguments, "--out", "out", *driver.address]
+    return ["apply", *arguments, "--out", "out", "--workers", 1, *driver.address]
 
 
 def contents(folder):
@@ -25,15 +27,15 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
-def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(driver):
-    home = driver.folder
+def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(insider):
+    home = insider.folder
     texts = [print_book(home / shelf / "vol", seed=n) for n, shelf in enumerate("ab")]
     (home / "bad").mkdir()
     (home / "bad/page.png").write_text("no image")
     command = applying(
-        driver, "bad", "a/vol", "gone", "b/vol", "--format", "txt", "--format", "box"
+        insider, "bad", "a/vol", "gone", "b/vol", "--format", "txt", "--format", "box"
     )
-    output = driver.call(*command, succeeds=False)
+    output = insider.call(*command, succeeds=False)
     assert states(output) == {"bad": "failed", "a-vol": "done", "gone": "failed", "b-vol": "done"}
     assert "2 of 4 books failed" in output and "page.png: not an image" in output
     assert_read(home / "out/a-vol", texts[0])
@@ -47,56 +49,71 @@ def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(driver):
     assert [name for name in direct if direct[name] != applied[name]] == []
 
 
-def test_only_what_has_changed_is_done_again_and_edits_stay(driver):
-    home, command = driver.folder, applying(driver, "one", "two")
+def test_only_what_has_changed_is_done_again_and_edits_stay(insider):
+    home, command = insider.folder, applying(insider, "one", "two")
     texts = print_book(home / "one")
     print_book(home / "two", seed=1)
-    driver.call(*command)
+    insider.call(*command)
     for book in ("one", "two"):
         (home / "out" / book / "txt/page1.txt").write_text("proofread")
 
     (home / "one/page3.txt").write_text(texts[2])
-    output = driver.call(*command)
+    output = insider.call(*command)
     assert states(output) == {"one": "done", "two": "done before"}
     assert "3 typed" in output and "Kept your edited page1.txt" in output
     [kept] = (home / "out/one/txt").glob("page1-edited-*")
     assert kept.read_text() == (home / "out/two/txt/page1.txt").read_text() == "proofread"
 
     (home / "params.json").write_bytes(choose_params(eps=0.2).to_json())
-    output = driver.call(*command, "--params", "params.json")
+    output = insider.call(*command, "--params", "params.json")
     assert states(output) == {"one": "done", "two": "done"} and "EPS = 0.2)" in output
 
 
-def test_corrections_are_read_and_teach_the_other_volumes(driver):
-    home = driver.folder
+def test_corrections_are_read_and_teach_the_other_volumes(insider):
+    home = insider.folder
     print_book(home / "one")
     texts = print_book(home / "two", typed=0, seed=1)
-    driver.call(*applying(driver, "one"))
+    insider.call(*applying(insider, "one"))
     run = contents(home / "out/one/run")
     glyphs = [line.split(",")[0] for line in run[Path("result.csv")].decode().splitlines()]
     glyph = next(name for name in glyphs if "page3" in name)
     (home / "out/one/corrected-labels.csv").write_text(f"Filename,Cluster\n{glyph},§\n", "utf-8")
 
-    command = applying(driver, "one", "two", "--like", "out/one/run")
-    assert states(driver.call(*command)) == {"one": "done", "two": "done"}
+    command = applying(insider, "one", "two", "--like", "out/one/run")
+    assert states(insider.call(*command)) == {"one": "done", "two": "done"}
     assert "§" in (home / "out/one/txt/page3.txt").read_text("utf-8")
     assert contents(home / "out/one/run") == run
     assert_read(home / "out/two", texts)
-    assert set(states(driver.call(*command)).values()) == {"done before"}
+    assert set(states(insider.call(*command)).values()) == {"done before"}
 
 
-def test_a_killed_driver_loses_no_finished_book(driver):
-    home, command = driver.folder, applying(driver, "one", "two", "--workers", 1)
+def test_a_killed_driver_loses_no_finished_book(insider):
+    home, command = insider.folder, applying(insider, "one", "two")
     texts = [print_book(home / name, seed=seed) for seed, name in enumerate(["one", "two"])]
-    first = driver.start(*command)
+    first = insider.start(*command)
     wait_for(lambda: [*home.glob("out/two/.cutting-*"), *home.glob("out/two/run")], seconds=240)
     first.kill()
     finish(first, succeeds=False)
     written = (home / "out/one/txt/page3.txt").stat().st_mtime_ns
-    assert states(driver.call(*command))["one"] == "done before"
+    assert states(insider.call(*command))["one"] == "done before"
     assert (home / "out/one/txt/page3.txt").stat().st_mtime_ns == written
     assert_read(home / "out/two", texts[1])
     assert not [*home.glob("out/**/.cutting-*"), *home.glob("out/**/.writing-*")]
+
+
+def test_a_book_that_ends_its_worker_again_and_again_fails_alone(insider, monkeypatch):
+    def process(source, folder, recipe):
+        if source.name == "fatal":
+            os._exit(1)
+        return Outcome(Text("", 1, 1.0, []), ["read"])
+
+    monkeypatch.setattr("search.library.applying.process_book", process)
+    monkeypatch.setattr("search.library.applying.REPEATS", 2)
+    for name in ("fatal", "sound"):
+        (insider.folder / name).mkdir()
+    output = insider.call(*applying(insider, "fatal", "sound"), succeeds=False)
+    assert states(output) == {"fatal": "failed", "sound": "done"}
+    assert "its worker died 2 times" in output
 
 
 PATHS = st.lists(st.sampled_from(["a", "A", "b", "a-b", "b-2", "b.pdf"]), min_size=1, max_size=5)

@@ -13,7 +13,7 @@ from clustering.books.typed_pages import fitting_pages, read_typed_scans
 from clustering.methods.params import choose_params
 from clustering.naming.reading.settings import RANGES, ReadingSettings
 from clustering.naming.typed.held_out import MOST_TESTED
-from driving import Driver
+from driving import Insider
 from search.data.datasets import load_data
 from search.data.options import DataSettings
 from search.objectives.reading import ReadingProblem
@@ -22,9 +22,9 @@ SHIPPED = ReadingSettings()._asdict()
 
 
 @pytest.fixture(scope="module")
-def tuned(tmp_path_factory, cluster):
+def tuned(tmp_path_factory, joined):
     """A finished search on two books, and what it printed."""
-    with Driver(tmp_path_factory.mktemp("reading"), cluster) as driver:
+    with Insider(tmp_path_factory.mktemp("reading"), joined) as driver:
         print_book(driver.folder / "worn", pages=2, wear=2)
         print_book(driver.folder / "clean", pages=2, seed=1)
         yield driver, driver.call(*tuning(driver, "--trials", 4))
@@ -36,9 +36,7 @@ def tuning(driver, *options, books=("worn", "clean")):
 
 
 def stored(driver):
-    return optuna.load_study(
-        study_name=None, storage=f"sqlite:///{driver.folder}/glyphtune-out/study.db"
-    )
+    return optuna.load_study(study_name=None, storage=driver.url)
 
 
 def test_the_result_is_the_lowest_error_and_the_commands_deliver_it(tuned, tmp_path):
@@ -66,8 +64,7 @@ def test_reports_speak_of_an_error_rate(tuned):
     best, out = stored(driver).best_value, driver.folder / "again"
     [row] = json.loads(driver.call("status", "--json"))
     assert (row["best"], row["winner"]) == (best, "reading")
-    database = f"sqlite:///{driver.folder}/glyphtune-out/study.db"
-    exported = driver.call("export", "--storage", database, "--out", out)
+    exported = driver.call("export", "--storage", driver.url, "--out", out)
     for text in (output, exported, driver.call("status")):
         assert f"{best:.2%}" in text
         assert not any(word in text for word in ("EPS", "ARI", "subsets", "no longer"))
@@ -77,7 +74,7 @@ def test_reports_speak_of_an_error_rate(tuned):
         assert min(float(row["cer"]) for row in csv.DictReader(log)) == best
 
 
-def test_the_shipped_settings_alone_are_not_recommended(tuned):
+def test_the_shipped_settings_alone_are_not_recommended(tuned, no_plots):
     driver, _ = tuned
     output = driver.call(*tuning(driver, "--trials", 1, "--out", "one", books=["clean"]))
     assert "Not recommended: the shipped settings read no worse" in output
