@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import gaussian_filter
 
 from clustering.glyphs import Glyphs
 from clustering.naming.labelled import load_labelled
@@ -33,9 +34,18 @@ def printed(text, size=30, seed=0):
     return Glyphs.pack(images), np.array([ord(character) for character in text])
 
 
+def worn(glyphs, threshold=128):
+    """Scanned in black and white, with ragged edges. A higher threshold gives heavier print."""
+    random = np.random.default_rng(threshold)
+    blurred = (gaussian_filter(np.pad(image, 3, constant_values=255) / 1, 0.8) for image in glyphs)
+    return Glyphs.pack(
+        [(random.normal(image, 12) > threshold) * np.uint8(255) for image in blurred]
+    )
+
+
 @cache
 def real(shared, name):
-    path = shared / ("data/sus" if name == "sus" else f"data/fraktur/{name}.tif")
+    path = shared / "data" / (f"fraktur/{name}.tif" if name in PAGES else name)
     source = load_labelled(path)
     return source.glyphs, np.unique(source.labels, return_inverse=True)[1]
 

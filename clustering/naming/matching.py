@@ -15,7 +15,7 @@ from clustering.shapes.threads import row_slices
 
 GAPS = 3.3  # a class of one reaches this many times the usual gap between classmates,
 COMMON = 0.25  # and a larger class further, by this power of its size,
-MOST_REACH = 0.8  # up to this share of EPS
+MOST_REACH = 0.7  # up to this share of EPS
 LEAST_REACH = 0.01
 VOTERS = 7  # so that one wrong label does not name all its neighbours
 COPY = 1e-5  # a squared distance this small is rounding

@@ -10,10 +10,9 @@ from clustering.shapes.normalise import SIDE, measure, pictures_of, redraw
 
 VOTERS, MODELS = 100, 600
 MOST = 0.7
-ALIKE = 0.04  # a squared distance between pictures of unit length
-WIDTH = ALIKE / 2  # the support of a look-alike is exp(-distance / WIDTH)
-OWN_VOTE = 0.3
-DISSENT = 0.3  # a larger share of votes against the majority cannot all be mistaken
+WIDTH = 0.01  # a look-alike at the squared distance d gives the support exp(-d / WIDTH)
+OWN_VOTE = 0.1  # the support that a glyph gives itself
+DISSENT = 0.2  # a larger share of votes against the majority cannot all be mistaken
 
 
 def in_one_polarity(glyphs: Glyphs) -> tuple[Glyphs, bool]:
@@ -45,7 +44,7 @@ def _is_mixed(voters: Glyphs, votes: np.ndarray) -> bool:
         _distances(pictures[dissenting], as_voted[~dissenting]).min(1)
         for pictures in (as_voted, as_most)
     )
-    return bool((voted_gap < np.minimum(ALIKE, other_gap / 4)).any())
+    return bool((voted_gap < other_gap / 4).any())
 
 
 def _light_on_dark(glyphs: Glyphs) -> np.ndarray:

@@ -32,6 +32,7 @@ class Shapes(NamedTuple):
     sizes: np.ndarray  # (n, 2): height and width in type sizes; zeros for a blank
     line_scales: np.ndarray  # (n,): the log size of the type around each glyph; 0 off a line
     lifts: np.ndarray  # (n,): how high each stands on its line; all 0 if there are no lines
+    pages: np.ndarray  # (n,), as in the glyphs' places
 
     def take(self, chosen: np.ndarray | slice) -> "Shapes":
         return Shapes(self.frame, *(column[chosen] for column in self[1:]))
@@ -80,4 +81,5 @@ def _shapes(frame: Frame, glyphs: Glyphs, layout: Layout) -> Shapes:
     # The centre of a picture's first row lies half a pixel below its top.
     rises = (glyphs.places["baseline"] - layout.centres[:, 0] - 0.5) / frame.type_size
     scales = line_scales(glyphs.places, outlines, sizes)
-    return Shapes(frame, outlines, fine, sizes, scales, lifts(rises, outlines, sizes))
+    pages = glyphs.places["page"].copy()
+    return Shapes(frame, outlines, fine, sizes, scales, lifts(rises, outlines, sizes), pages)

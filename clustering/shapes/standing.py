@@ -1,6 +1,7 @@
 """How glyphs stand on their lines: how high, and in how large a type."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from clustering.shapes.distances import nearest, squared_distances
 from clustering.shapes.sizes import LETTER_HEIGHT, log_sizes, sample
@@ -24,13 +25,13 @@ def line_scales(places: np.ndarray, outlines: np.ndarray, sizes: np.ndarray) -> 
     lines = places["page"][placed].astype(np.int64) << 32 | places["line"][placed].clip(0)
     order = np.lexsort((places["box"][placed, 0], lines))
     placed, lines = placed[order], lines[order]
-    excess = _excess_heights(outlines, sizes)[placed]
+    excess = np.pad(_excess_heights(outlines, sizes)[placed], REACH, constant_values=np.nan)
+    excess_around, lines_around = (
+        sliding_window_view(column, 2 * REACH + 1) for column in (excess, np.pad(lines, REACH))
+    )
     for part in row_slices(len(placed)):
-        own = np.arange(*part.indices(len(placed)))[:, None]
-        around = (own + np.arange(-REACH, REACH + 1)).clip(0, len(placed) - 1)
-        scales[placed[part]] = _medians(
-            np.where(lines[around] == lines[own], excess[around], np.nan)
-        )
+        same_line = lines_around[part] == lines[part, None]
+        scales[placed[part]] = _medians(np.where(same_line, excess_around[part], np.nan))
     return scales
 
 

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
 from clustering.methods.average.linkage import EXACT, average_linkage
+from clustering.shapes import threads
 from clustering.shapes.distances import squared_distances
 
 
@@ -54,3 +55,11 @@ def test_thousands_of_copies():
 def test_squared_distances():
     rows, columns = np.split(np.random.default_rng(0).normal(size=(12, 4)), [5])
     assert squared_distances(rows, columns) == pytest.approx(cdist(rows, columns, "sqeuclidean"))
+
+
+def test_compiled_and_on_threads_it_builds_the_same_tree(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(2 * EXACT, 5)).astype(np.float32)
+    plain = average_linkage(points)
+    monkeypatch.setattr("clustering.methods.average.linkage.COMPILED", 0)
+    monkeypatch.setattr(threads, "FEW", 0)
+    assert np.array_equal(average_linkage(points)[1:], plain[1:])

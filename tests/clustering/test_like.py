@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from clustering.glyphs import Glyphs
+from clustering.methods.params import choose_params
+from clustering.naming.labelled import load_labelled
 from clustering.naming.matching import match
-from scans import CHANGES, PAGES, changed, printed, real
+from scans import CHANGES, PAGES, changed, printed, real, worn
 
 LETTERS = "aekmorstwAB"
 
@@ -69,3 +71,39 @@ def test_fraktur_pages(shared):
     named, refused = np.mean([rates(*real(shared, page), 600, 0) for page in PAGES], 0)
     assert named >= 0.95
     assert refused >= 0.75
+
+
+def test_a_detail_that_one_glyph_hides_shows_in_many():
+    known, names = printed(LETTERS * 8 + "B" * 100, 40)
+    new, classes = printed(LETTERS * 4 + "B" * 40, 40, seed=1)
+    images = [image.copy() for image in new]
+    for image in images[-40:]:
+        image[18:23, 8:13] = 0
+    known = worn(known)
+    assert match(known, names, worn(Glyphs.pack(images[:45])))[-1] == ord("B")
+    assert match(known, names, worn(Glyphs.pack(images))).tolist() == [*classes[:-40], *[-1] * 40]
+
+
+def test_new_glyphs_of_both_polarities(known):
+    new, classes = printed(LETTERS * 4, seed=1)
+    mixed = [~image if number % 2 else image for number, image in enumerate(new)]
+    assert np.array_equal(match(*known, Glyphs.pack(mixed)), classes)
+
+
+def test_the_reach_follows_the_tuned_eps(known):
+    new, classes = printed(LETTERS)
+    new = worn(new, 170)
+    usual, strict = (match(worn(known[0]), known[1], new, choose_params(eps=e)) for e in (None, 0))
+    assert (strict == classes).sum() < (usual == classes).sum()
+
+
+def test_another_book_in_a_similar_type(shared):
+    known, new = (
+        load_labelled(shared / f"data/fraktur/{name}.tif")
+        for name in ("paakierkegaardske", "enteneller")
+    )
+    texts, classes = np.unique(known.labels, return_inverse=True)
+    found = match(known.glyphs, classes, new.glyphs)
+    right = (texts[found] == new.labels)[found >= 0]
+    assert right.sum() > 9500
+    assert (~right).sum() < 39

@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustering.methods.average.cuts import best_cuts, principal_components, separations
 from clustering.shapes.features import by_cell
 from clustering.shapes.shapes import Shapes
 from clustering.shapes.sizes import log_sizes, speckness
 from clustering.shapes.threads import row_slices
 
 EXAMINED = 1500  # members of a larger cluster, on which its halves are found
-DIRECTIONS, MEMBERS_PER_DIRECTION, REFINEMENTS = 6, 4, 3
 HEIGHT_WEIGHT, ASPECT_WEIGHT, LIFT_WEIGHT = 0.3, 0.3, 0.5  # beside a description of length 1
 LOOSE_SPECK = 0.25  # the share of its outline that counts for a speck that stands on no line
-OWN_HEIGHT = 0.4
+OWN_HEIGHT = 0.4  # off a line, this share of a glyph's log height is put down to its type
 WIDEST_SEPARATION = 10  # in standard deviations: more comes from copies, and proves no more
+OTHER_SCAN = 0.15  # the share of the evidence that counts if the halves never share a page
+FEWEST_MEETINGS = 8  # on a page, that chance would give them; or never meeting means nothing
 
 
 class Halves(NamedTuple):
@@ -44,10 +46,10 @@ class Judge(NamedTuple):
             return None
         examined = shapes.take(members[:: (len(members) - 1) // EXAMINED + 1])
         rows = _rows(examined, centre=None)
-        components, loadings = _principal_components(rows - rows.mean(0))
+        components, loadings = principal_components(rows - rows.mean(0))
         if not components.shape[1]:
             return None
-        seconds, normals, cuts = _cuts(components)
+        seconds, normals, cuts = best_cuts(components)
         evidence = self._evidence(examined, rows, components, seconds)
         best = int(evidence.argmax())
         if evidence[best] <= 1:
@@ -82,12 +84,11 @@ class Judge(NamedTuple):
         contrasts = (seconds / sizes - ~seconds / (count - sizes)).T.astype(np.float32)
         axes = shapes.frame.axes
         peaks = by_cell(contrasts @ rows[:, : axes.shape[1]], axes).max(1)
-        balance = sizes * (count - sizes) / count
-        between = (((components.T @ seconds) ** 2).sum(0) / balance).clip(max=1 - 1e-6)
-        gaps = np.sqrt(between / (1 - between) * max(count - 2, 1) / balance)
+        gaps = separations(components, seconds).clip(1, WIDEST_SEPARATION)
         trust = self.trust(np.minimum(sizes, count - sizes))
         trust *= np.exp(-self.size_doubt * abs(contrasts @ _type_sizes(shapes)))
-        return self.parting * peaks * gaps.clip(1, WIDEST_SEPARATION) ** self.gap_power * trust
+        trust[_on_pages_of_their_own(shapes.pages, seconds)] *= OTHER_SCAN
+        return self.parting * peaks * gaps**self.gap_power * trust
 
 
 def _rows(shapes: Shapes, centre: np.ndarray | None) -> np.ndarray:
@@ -106,38 +107,14 @@ def _rows(shapes: Shapes, centre: np.ndarray | None) -> np.ndarray:
 
 
 def _type_sizes(shapes: Shapes) -> np.ndarray:
-    """The log size of the type of each glyph. Off a line, only its own height hints at that."""
+    """The log size of the type of each glyph."""
     return shapes.line_scales if shapes.lifts.any() else OWN_HEIGHT * log_sizes(shapes.sizes[:, 0])
 
 
-def _principal_components(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Orthonormal columns with an entry for each of the centred rows, and their map from rows."""
-    wanted = min(max(len(rows) // MEMBERS_PER_DIRECTION, 1), DIRECTIONS)
-    basis = rows[np.linspace(0, len(rows) - 1, min(len(rows), 2 * DIRECTIONS), dtype=int)].T
-    for _ in range(3 if len(rows) > 2 * DIRECTIONS else 0):
-        basis = rows.T @ (rows @ np.linalg.qr(basis)[0])
-    basis = np.linalg.qr(basis)[0]
-    along = (rows @ basis).astype(np.float64)
-    variances, directions = np.linalg.eigh(along.T @ along)
-    kept = np.flatnonzero(variances > 1e-6 * len(rows))[-wanted:]
-    whitening = directions[:, kept] / np.sqrt(variances[kept])
-    return along @ whitening, basis @ whitening
-
-
-def _cuts(components: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From each component, a two-way cut that is refined as in 2-means.
-
-    Returns for each cut a column that marks its second half, its normal, and its threshold.
-    """
-    count, normals = len(components), np.eye(components.shape[1])
-    below, each = np.arange(1, count)[:, None], np.arange(len(normals))
-    for refinement in range(REFINEMENTS + 1):
-        along = components @ normals
-        ordered = np.sort(along, axis=0)
-        gains = np.cumsum(ordered[:-1], axis=0) ** 2 / (below * (count - below))
-        last = np.where(ordered[1:] > ordered[:-1], gains, -1).argmax(0)
-        seconds = along > ordered[last, each]
-        if refinement == REFINEMENTS or len(normals) == 1:
-            break
-        normals = components.T @ seconds
-    return seconds, normals, (ordered[last, each] + ordered[last + 1, each]) / 2
+def _on_pages_of_their_own(pages: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """For each cut, whether its halves avoid each other, as two scans of one letter do."""
+    _, pages, totals = np.unique(pages, return_inverse=True, return_counts=True)
+    counts = np.array([np.bincount(pages, second) for second in seconds.T])
+    shares = seconds.mean(0)
+    by_chance = totals @ (totals - 1) * shares * (1 - shares)
+    return ~(counts * (totals - counts)).any(1) & (by_chance >= FEWEST_MEETINGS)
