@@ -7,7 +7,7 @@ the same parameters. It does no harm if the first worker was only slow: the firs
 import copy
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple, cast
 
 import optuna
@@ -73,22 +73,23 @@ class Trials:
 
     def ask(self, budget: int, owner: str) -> optuna.Trial | None:
         """A waiting trial, or else a new one if the budget allows. `owner` holds its ticket."""
-        with self._turn(), _still_there():
-            asking = self.tickets.announce(owner)
-            if asking > Tally.of(self.read()).unstarted(budget):
-                return None
+        asking = self.tickets.announce(owner)
+        tally = Tally.of(self.read())
+        if asking > tally.unstarted(budget):
+            return None
+        with self._turn() if tally.waiting else nullcontext(), _still_there():
             trial = self.study.ask()
-            return trial if self.tickets.assign(owner, trial.number) else None
+        return trial if self.tickets.assign(owner, trial.number) else None
 
     @patiently
     def tell(
         self, number: int, state: TrialState, value: float | None, attributes: dict[str, Any]
     ) -> None:
         """This does nothing to a trial that someone else has ended or put back."""
-        with self._turn(), _still_there(), suppress(UpdateFinishedTrialError):
+        with _still_there(), suppress(UpdateFinishedTrialError):
             for key, attribute in attributes.items():
                 self._snapshot.set_trial_user_attr(self._id(number), key, attribute)
-            with suppress(ValueError):  # it is waiting
+            with self._turn(), suppress(ValueError):  # it is waiting
                 self.study.tell(number, value, state, skip_if_finished=True)
 
     def release(self, owners: Collection[str]) -> list[int]:

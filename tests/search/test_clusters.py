@@ -29,7 +29,7 @@ def driver(tmp_path, head):
 @pytest.fixture
 def second_node(head):
     """Call it to add the node."""
-    yield lambda **env: head.add_node(SECOND, cpus=1, **env)
+    yield lambda cpus=1: head.add_node(SECOND, cpus=cpus)
     head.kill_node(SECOND)
     wait_for(lambda: head.live_nodes() == 1)
 
@@ -39,8 +39,8 @@ def test_a_node_joins_and_is_lost(driver, head, second_node, postgres):
     driver.hold()
     run = driver.start(*driver.tuning("--storage", url))
     driver.calls(at_least=1)
-    second_node()
-    begun = driver.calls(at_least=2)
+    second_node(cpus=8)  # beside a small head, as in deploy/aws.yaml
+    begun = driver.calls(at_least=9)
     head.kill_node(SECOND)
     driver.release()
     finish(run)
