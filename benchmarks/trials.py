@@ -40,7 +40,7 @@ from search.storage.database import Database
 from search.storage.trials import Trials
 from search.storage.urls import choose_url
 from search.workers.pool import Pool
-from search.workers.shift import Stage, Task
+from search.workers.shift import Stage
 from search.workers.strategies import Strategy
 from search.workers.supervisor import Supervisor
 
@@ -111,10 +111,10 @@ def run_stage(url: URL, pool: Pool, objective: Callable, count: int, workers: in
     pool.workers, name = workers, uuid.uuid4().hex
     with Database(url, create=True) as database:
         optuna.create_study(storage=database.storage, study_name=name, direction="maximize")
-        task = pool.share(Task(Space(find_method("dbscan").space), objective))
-        stage = Stage(url, name, name, count, Strategy())
+        shared = pool.share(objective)
+        stage = Stage(url, name, name, count, Space(find_method("dbscan").space), Strategy())
         supervisor = Supervisor(pool, Trials(database.storage, name, name), stage)
-        return seconds(supervisor.run, lambda: task, lambda _: None) / count
+        return seconds(supervisor.run, lambda: shared, lambda _: None) / count
 
 
 def run_tune(url: URL, trials: int, workers: int, folder: str) -> float:

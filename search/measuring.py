@@ -12,7 +12,7 @@ from clustering.methods.params import Params, choose_params
 from search.candidates import Candidate
 from search.data.datasets import Data, Draw, LabelledSet
 from search.objectives.curves import Curve, mean_curve, settle
-from search.objectives.prepared import PreparedSet, prepare
+from search.objectives.prepared import PreparedSet, prepare, prepare_away
 from search.objectives.problem import Problem, limit_sample_sizes, rung_sizes
 from search.objectives.scores import Score
 from search.objectives.subsets import Subsets, subset_curve, subset_limits, subset_marks
@@ -41,18 +41,11 @@ class Measurer:
         self.sizes = [each.subset_size(settings.subset_size) for each in data.tuning]
         self.rungs = [] if settings.pruner == "none" else rung_sizes(data.tuning)
 
-    def share(self, value: Any) -> Any:
-        return self.pool.share(value, *self.modules)
-
-    @cached_property
-    def problem(self) -> Problem:
-        sizes = [*limit_sample_sizes(self.method, self.data.tuning), *self.rungs]
-        return self._prepare(self.data.tuning, sizes)
-
     @cached_property
     def shared(self) -> Any:
-        """The problem, in Ray's object store."""
-        return self.share(self.problem)
+        """The problem of the tuning sets, in Ray's object store."""
+        sizes = [*limit_sample_sizes(self.method, self.data.tuning), *self.rungs]
+        return self._share_problem(self.data.tuning, sizes)
 
     def tuning_curve(self, parameters: Parameters) -> Curve:
         """The mean score over the tuning subsets, at every EPS: g."""
@@ -74,7 +67,7 @@ class Measurer:
         """What inference gets, on fresh subsets and on the holdout; and what the default gets."""
         tests = {"fresh_subsets": (self.shared, self.sizes, self.settings.subsets)}
         if holdout := self.data.holdout:
-            tests["holdout"] = (self.share(self._prepare(holdout)), [*map(len, holdout)], 1)
+            tests["holdout"] = (self._share_problem(holdout), [*map(len, holdout)], 1)
         tuned, untuned, default = {}, {}, choose_params()
         for key, (problem, sizes, count) in tests.items():
             subsets = Subsets(sizes, self.settings.seed, Draw.FRESH)
@@ -114,12 +107,12 @@ class Measurer:
         [limits] = self.pool.gather([(subset_limits, shared, subsets, parameters)])
         return settle(up_to, limits)
 
-    def _prepare(self, sets: Sequence[LabelledSet], sample_sizes: Sequence[int] = ()) -> Problem:
-        """On the workers, which may have the GPUs and libraries that it takes."""
-        if not self.method.prepare:
-            return Problem([prepare(self.method, each, sample_sizes) for each in sets], self.score)
-        method = self.share(self.method)
-        prepared: list[PreparedSet] = self.pool.gather(
-            (prepare, method, each, sample_sizes) for each in sets
-        )
-        return Problem(prepared, self.score)
+    def _share_problem(self, sets: Sequence[LabelledSet], sample_sizes: Sequence[int] = ()) -> Any:
+        """The sets are prepared on the workers, which may have the GPUs that it takes."""
+        method = self.pool.share(self.method, *self.modules)
+        if self.method.prepare:
+            done = self.pool.gather((prepare_away, method, each, sample_sizes) for each in sets)
+            prepared = [PreparedSet(s, self.method, *d) for s, d in zip(sets, done, strict=True)]
+        else:
+            prepared = [prepare(self.method, each, sample_sizes) for each in sets]
+        return self.pool.share(Problem(prepared, self.score), *self.modules)

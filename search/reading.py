@@ -23,7 +23,6 @@ from search.storage.urls import shown
 from search.studying import Search
 from search.tuning import conclude, searching, storage_of
 from search.workers.pool import Pool
-from search.workers.shift import Task
 
 OF_CLUSTERING = ("labels", "method", "holdout", "eps_trials", "subsets", "subset_size")
 
@@ -80,8 +79,8 @@ def _tune(search: Search, space: Space, books: Sequence[Book]) -> None:
     points = map(space.admitted, [*shipped, *search.inherited(READING)])
     search.begin_with(study, [*filter(None, points)], settings.trials)
     problem = ReadingProblem([book.pages for book in books])
-    task = cache(lambda: search.pool.share(Task(space, problem)))
-    search.optimise(study, task, settings.trials, settings.timeout, steps=len(books))
+    shared = cache(lambda: search.pool.share(problem))
+    search.optimise(study, space, shared, settings.trials, settings.timeout, steps=len(books))
     params = _result(study.ranked_trials()[0], books)
     if params != load_result(search.files, study):
         save_result(search.files, [study], params)

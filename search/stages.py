@@ -1,6 +1,5 @@
 """The two stages for one method. Each step first looks in the database for its result."""
 
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -18,11 +17,10 @@ from search.objectives.projections import project
 from search.objectives.subsets import Subsets
 from search.reports.console import progress, say
 from search.storage.definitions import Definition
-from search.storage.files import CONFUSIONS, CURVE, PROJECTIONS
+from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS
 from search.storage.results import load_result, save_result
 from search.storage.studies import DISTANCE, EPS, StoredStudy, parameters_of
 from search.studying import Search
-from search.workers.shift import Task
 
 
 class MethodSearch:
@@ -53,7 +51,7 @@ class MethodSearch:
         if is_new or not params:
             params = self._conclude(best, curve)
         self._save_pictures(studies, best, params, replace=is_new)
-        if any(each != params for each in stored) or not self.first.get("finished_methods"):
+        if any(each != params for each in stored) or not self.files.link(studies[-1], PARAMS):
             save_result(self.files, studies, params)  # last, for it marks the search as finished
 
     def _tune_parameters(self, timeout: float | None) -> FrozenTrial:
@@ -62,9 +60,8 @@ class MethodSearch:
         budget = self.settings.trials if is_searched else 1
         points = [self.candidate.first_point(self.settings.from_scratch), *self.inherited]
         self.search.begin_with(self.first, [*filter(None, map(space.admitted, points))], budget)
-        task = cache(lambda: measurer.share(Task(space, measurer.problem)))
         steps = len(measurer.rungs) + len(measurer.sizes) - 1
-        self.search.optimise(self.first, task, budget, timeout, steps)
+        self.search.optimise(self.first, space, lambda: measurer.shared, budget, timeout, steps)
         return self.first.ranked_trials()[0]
 
     def _tune_eps(self, study: StoredStudy, parameters: Parameters) -> Curve:

@@ -10,6 +10,7 @@ from typing import Any
 
 from clustering.errors import InputError
 from clustering.methods.method import Parameters
+from search.objectives.spaces import Space
 from search.reports.console import progress
 from search.reports.dashboard import StudyPage
 from search.settings import Settings
@@ -78,26 +79,27 @@ class Search:
     def optimise(
         self,
         study: StoredStudy,
-        task: Callable[[], Any],
+        space: Space,
+        objective: Callable[[], Any],
         budget: int,
         timeout: float | None = None,
         steps: int = 1,
     ) -> None:
         """Run trials until `budget` are done, or `timeout` seconds have passed.
 
-        `task` gives a `Task` in the object store, and is called only if there is work left. Its
-        objective reports `steps` times to a pruner.
+        `objective` gives an `Objective` in the object store, and is called only if there is work
+        left. That reports `steps` times to a pruner.
         """
         settings, page = self.settings, StudyPage(self.files, study)
         study.set("budget", budget)
         strategy = Strategy(settings.sampler, settings.pruner, settings.seed, steps)
-        stage = Stage(self.database.url, study.study.study_name, study.key, budget, strategy)
+        stage = Stage(self.database.url, study.study.study_name, study.key, budget, space, strategy)
         trials = self.trials_of(study)
         supervisor = Supervisor(self.pool, trials, stage, timeout, settings.trial_timeout)
 
-        def task_with_head_start() -> Any:
+        def begin() -> Any:
             _import_reports_meanwhile()
-            return task()
+            return objective()
 
         with progress(str(study.name), budget, self.title) as show_progress:
 
@@ -105,7 +107,7 @@ class Search:
                 show_progress(tally)
                 page.refresh(tally)
 
-            supervisor.run(task_with_head_start, show)
+            supervisor.run(begin, show)
         if not study.complete_trials():
             raise InputError(f"every trial of {study.name} was pruned; ask for more --trials")
 

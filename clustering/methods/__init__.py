@@ -56,14 +56,14 @@ def import_named(name: str, kind: str) -> object:
 def _name_of(method: Method) -> str:
     """The `module:name` under which glyphsort can load it, if there is one."""
     for name in BUILT_IN:
-        if method is getattr(sys.modules.get(f"{__name__}.{name}"), "METHOD", None):
+        if method == getattr(sys.modules.get(f"{__name__}.{name}"), "METHOD", None):
             return name
     function = getattr(method.function, "func", method.function)  # of a partial
     home = function.__module__
     for module in (home, "__main__"):
         members = getattr(sys.modules.get(module), "__dict__", {})
         for attribute, value in members.items():
-            if value is method:
+            if isinstance(value, Method) and value == method:  # scikit-learn's clone copies it
                 script = Path(members.get("__file__") or module).stem
                 return f"{script if module == '__main__' else module}:{attribute}"
     return f"{home}:{getattr(function, '__name__', type(function).__name__)}"

@@ -16,13 +16,14 @@ Parameters = dict[str, Any]  # keywords for a method, with values that JSON can 
 
 
 class Range(NamedTuple):
-    """A parameter that is a float: the interval that the search covers, and the untuned value."""
+    """A numeric parameter: the interval that the search covers, and the untuned value."""
 
     low: float
     high: float
     default: float
     valid: tuple[float, float] = (-math.inf, math.inf)  # what the method accepts, ends included
     log: bool = False  # whether to search on a logarithmic scale
+    integer: bool = False  # otherwise it is a float, even if the ends are integers
     title: str = ""  # for a plot's axis, if the parameter's name says too little
 
 
@@ -103,6 +104,8 @@ class Method:
             value, (low, high) = parameters.get(key, span.default), span.valid
             if not isinstance(value, int | float) or not low <= value <= high:
                 raise InputError(f"{key} must lie from {low} to {high}, not {value!r}")
+            if span.integer and not isinstance(value, int):
+                raise InputError(f"{key} must be an integer, not {value!r}")
         leading = [None] * (1 if self.is_flat else 2)
         try:
             inspect.signature(self.function).bind(*leading, **self.defaults | parameters)

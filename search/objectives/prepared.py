@@ -56,6 +56,14 @@ def prepare(method: Method, data: LabelledSet, sample_sizes: Iterable[int] = ())
     return replace(whole, samples=samples)
 
 
+def prepare_away(
+    method: Method, data: LabelledSet, sample_sizes: Iterable[int]
+) -> tuple[Any, bool, Mapping[int, PreparedSet]]:
+    """The last fields of `prepare`'s result, so that a worker need not send the images back."""
+    whole = prepare(method, data, sample_sizes)
+    return whole.prepared, whole.by_rows, whole.samples
+
+
 def _has_own_rows(method: Method, data: LabelledSet, prepared: Any) -> bool:
     if not isinstance(prepared, np.ndarray) or prepared.dtype.kind not in "biuf":
         return False

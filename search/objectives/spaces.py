@@ -28,10 +28,7 @@ class Space:
         view = _NarrowedTrial(trial, self.narrowed)
         if callable(self.declared):
             return self.declared(view)
-        return {
-            name: view.suggest_float(name, span.low, span.high, log=span.log)
-            for name, span in self.declared.items()
-        }
+        return {name: _suggest(view, name, span) for name, span in self.declared.items()}
 
     def admitted(self, parameters: Parameters) -> Parameters:
         """Those that lie in the narrowed space. A trial that is given them samples the others."""
@@ -51,6 +48,13 @@ class Space:
                 self(trial)
             found |= trial.distributions
         return found
+
+
+def _suggest(trial: "_NarrowedTrial", name: str, span: Range) -> float:
+    """An enqueued value comes back as it was given, but is stored as the parameter's type."""
+    if span.integer:
+        return int(trial.suggest_int(name, int(span.low), int(span.high), log=span.log))
+    return float(trial.suggest_float(name, span.low, span.high, log=span.log))
 
 
 def space_of(space: Mapping[str, Range] | Any, narrowed: Mapping[str, Any]) -> Space:

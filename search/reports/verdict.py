@@ -9,9 +9,8 @@ from search.objectives.scores import title_of
 from search.settings import CER
 from search.storage.results import value_of
 
-# Labels fit no clustering if the ARI stays below these, untuned and tuned. Tuning on a few dozen
-# glyphs finds some agreement in pure noise.
-CHANCE_UNTUNED, CHANCE_TUNED = 0.1, 0.3
+CHANCE_UNTUNED = 0.1  # labels are suspect only if the default's ARI is below this
+FEWEST_JUDGED = 20  # labels; with fewer, a low ARI may be bad luck
 PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout", "whole_set": "held-out pages"}
 ROUNDING = 1e-9
 
@@ -23,7 +22,10 @@ def misfit(params: Params) -> str | None:
     tuned = params.scores["fresh_subsets"]["ari_by_set"]
     untuned = params.scores.get("untuned_default", params.scores)["fresh_subsets"]["ari_by_set"]
     for data, after, before in zip(params.data, tuned, untuned, strict=True):
-        if before < CHANCE_UNTUNED and after < CHANCE_TUNED:
+        # Tuning finds some agreement in pure noise, and more in a small set.
+        chance = min(max(3 / data["labelled"] ** 0.5, 0.03), 0.3)
+        can_tell = data["labelled"] >= FEWEST_JUDGED and data["classes"] > 1
+        if can_tell and before < CHANCE_UNTUNED and after < chance:
             return (
                 f"the labels of {data['name']} do not go with its shapes (ARI {after:.3f} after "
                 "tuning, where 0 is chance); they seem to be for other images"

@@ -12,7 +12,15 @@ SETTINGS = ("seed", "subsets", "subset_size", "holdout", "score")
 OF_THE_SEARCH = (*SETTINGS, "score_code")
 OF_THE_METHOD = ("version", "space", "narrowed", "preprocessing", "code", "helpers")
 # What holds for a study that is older than these entries.
-IMPLIED = {"score": "ari", "version": 1, "flat": False, "narrowed": {}, "origin": "", "titles": {}}
+IMPLIED = {
+    "score": "ari",
+    "version": 1,
+    "flat": False,
+    "narrowed": {},
+    "id": "",
+    "origin": "",
+    "titles": {},
+}
 
 
 def read_definition(study_name: str, stored: dict[str, Any]) -> Definition:

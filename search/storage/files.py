@@ -2,7 +2,6 @@
 
 import io
 import tempfile
-import uuid
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -84,6 +83,5 @@ class FileStore:
 
 
 def _artifact_id(study: StoredStudy, name: str) -> str:
-    """Studies without an origin are older than the attribute `files`, and derived the id."""
-    derived = uuid.uuid5(uuid.NAMESPACE_URL, f"{study.name}{study.origin}/{name}")
-    return study.get("files", {}).get(name, str(derived))
+    """The oldest studies have no attribute `files`, and derived each id from the name."""
+    return study.get("files", {}).get(name, study.id_of(name))

@@ -45,12 +45,16 @@ class StoredStudy:
 
     @property
     def origin(self) -> str:
-        """Shared by a stage 1 and the stages 2 that were built on its trials."""
+        """The id of the stage 1 that it is, or that it was built on."""
         return self.definition["origin"]
 
     @property
     def key(self) -> str:
-        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.name}/{self.origin}"))
+        """Tells it from any other study that ever had its name."""
+        return self.id_of("")
+
+    def id_of(self, part: str) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.name}{self.definition['id']}/{part}"))
 
     @patiently
     def get(self, key: str, default: Any = None) -> Any:
@@ -107,11 +111,12 @@ def open_study(
             check_same(name.search, other.definition, definition, other.name.method == name.method)
         found = [each for each in others if each.name == name and origin in (None, each.origin)]
         if found:
-            study, origin = found[0].study, found[0].origin
+            study, own_id, origin = found[0].study, found[0].definition["id"], found[0].origin
         else:
             study = _create(database, str(name), definition.get("direction", "maximize"))
-            origin = uuid.uuid4().hex if origin is None else origin
-        definition = definition | {"name": list(name), "origin": origin}
+            own_id = uuid.uuid4().hex
+            origin = own_id if origin is None else origin
+        definition = definition | {"name": list(name), "id": own_id, "origin": origin}
         study.set_user_attr("definition", definition)
         with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
             study.set_metric_names([title])

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import optuna
 import sqlalchemy as sql
@@ -27,33 +27,28 @@ from search.workers.calling import node_name
 from search.workers.strategies import Strategy
 
 
-class Task(NamedTuple):
-    """What is optimised. It may be large, so workers get it through the object store."""
-
-    space: Callable[[optuna.Trial], Parameters]
-    objective: Objective
-
-
 @dataclass(frozen=True)
 class Stage:
-    """Where the trials go, and how they are chosen."""
+    """Where the trials go, and how their parameters are chosen."""
 
     url: sql.URL
     study_name: str
     key: str
     budget: int
+    # From a trial to parameters. It takes no part in comparing stages, as it may hold a dict.
+    space: Callable[[optuna.Trial], Parameters] = field(compare=False)
     strategy: Strategy
     run: uuid.UUID = field(default_factory=uuid.uuid4)  # workers cache nothing from another run
 
 
-def work_shift(task: Task, stage: Stage, owner: str, seconds: float) -> str | None:
+def work_shift(objective: Objective, stage: Stage, owner: str, seconds: float) -> str | None:
     """Run trials until `seconds` have passed. If one fails, stop and return its error."""
     end, storage = time.monotonic() + seconds, None
     try:
         storage, trials = _connect(stage)
         with warnings.catch_warnings(action="ignore"):  # nobody would read them
             while trial := patiently(trials.ask)(stage.budget, owner):
-                error = _run(task, stage.strategy, trials, trial)
+                error = _run(objective, stage, trials, trial)
                 if error or time.monotonic() >= end:
                     return error
         return None
@@ -75,18 +70,18 @@ def _connect(stage: Stage) -> tuple[RDBStorage, Trials]:
     return storage, trials
 
 
-def _run(task: Task, strategy: Strategy, trials: Trials, trial: optuna.Trial) -> str | None:
-    trials.study.sampler = strategy.sampler_for(trial.number)
+def _run(objective: Objective, stage: Stage, trials: Trials, trial: optuna.Trial) -> str | None:
+    trials.study.sampler = stage.strategy.sampler_for(trial.number)
     start, value, state = time.perf_counter(), None, TrialState.COMPLETE
     attributes: dict[str, Any] = {}
     try:
         # Through JSON, so that the trial runs with exactly what a parameter file can give.
-        parameters = json.loads(json.dumps(patiently(task.space)(trial), default=_plain))
+        parameters = json.loads(json.dumps(patiently(stage.space)(trial), default=_plain))
         if parameters != trial.params:
             attributes["parameters"] = parameters
         start = time.perf_counter()
-        report = None if strategy.pruner == "none" else _reporter(trials, trial)
-        value, found = task.objective(parameters, report)
+        report = None if stage.strategy.pruner == "none" else _reporter(trials, trial)
+        value, found = objective(parameters, report)
         if not math.isfinite(value):
             raise ValueError(f"the objective gave {value}")
         attributes |= found

@@ -48,8 +48,8 @@ class Supervisor:
         self.errors: list[str] = []  # since a trial last succeeded
         self.most_workers = 0
 
-    def run(self, task: Callable[[], Any], show: Callable[[Tally], None]) -> None:
-        """`task` gives the shared `Task`. It is called only if there is work left."""
+    def run(self, objective: Callable[[], Any], show: Callable[[Tally], None]) -> None:
+        """`objective` gives the shared objective. It is called only if there is work left."""
         done, next_beat = 0, 0.0
         try:
             while True:
@@ -65,7 +65,7 @@ class Supervisor:
                 if not (unstarted or self.owners or (tally.running and not is_late)):
                     return
                 if unstarted:
-                    self._staff(task(), unstarted + tally.running, bool(done))
+                    self._staff(objective(), unstarted + tally.running, bool(done))
                 self._collect()
                 self._end_overdue_trials()
         finally:
@@ -76,14 +76,15 @@ class Supervisor:
         self.trials.tickets.beat(list(self.owners.values()))
         self.trials.put_back_abandoned()
 
-    def _staff(self, task: Any, trials_left: int, any_succeeded: bool) -> None:
+    def _staff(self, objective: Any, trials_left: int, any_succeeded: bool) -> None:
         size = self.pool.size()
         self.most_workers = max(self.most_workers, len(self.owners), min(size, trials_left))
         if len(self.errors) >= self.most_workers + SPARE_FAILURES[any_succeeded]:
             raise InputError(f"{len(self.errors)} trials in a row failed: {self.errors[-1]}")
         while len(self.owners) < min(size, trials_left):
             owner, seconds = uuid.uuid4().hex, min(SHIFT_SECONDS, self.deadline - time.monotonic())
-            self.owners[self.pool.start(work_shift, task, self.stage, owner, seconds)] = owner
+            task = self.pool.start(work_shift, objective, self.stage, owner, seconds)
+            self.owners[task] = owner
 
     def _collect(self) -> None:
         if not self.owners:  # other drivers hold the last trials

@@ -80,12 +80,13 @@ def test_no_action_in_the_dashboard_changes_the_winner(tuned, storage):
         tuned.ask("DELETE", f"{path}/{artifact['artifact_id']}")
     assert "no longer has curve.npz" in tuned.export()
     then_status_export_and_run()
-    assert len(tuned.page("average/2-eps")[1]["artifacts"]) >= 3
+    assert len(tuned.page("average/2-eps")[1]["artifacts"]) == 4
 
     tuned.ask("POST", f"{tuned.page('average/1-distance')[0]}/rename", {"study_name": "mine"})
     tuned.ask("DELETE", tuned.page("average/2-eps")[0])
     then_status_export_and_run()
     assert "worst confusions" in tuned.note("mine")
+    assert all(tuned.page(part)[1]["plotly_graph_objects"] for part in ("mine", "average/2-eps"))
 
     for part in ("mine", "average/2-eps"):
         tuned.ask("DELETE", tuned.page(part)[0])

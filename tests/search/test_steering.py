@@ -6,8 +6,10 @@ import pickle
 import optuna
 import pytest
 
+from clustering import Range
 from driving import BUDGET, optuna_storage, studies
 from search.data.demo import write_set
+from search.objectives.spaces import Space
 from search.settings import PRUNERS, SAMPLERS
 
 pytestmark = pytest.mark.usefixtures("no_plots")
@@ -31,6 +33,14 @@ def test_each_pruner_gives_up_trials_between_sets(insider, pruner):
     complete = [trial for trial in studies(insider.url)[0] if trial.state.name == "COMPLETE"]
     assert all(list(trial.intermediate_values) == [1, 2] for trial in complete)
     assert first["best"] == max(trial.value for trial in complete)
+
+
+def test_a_range_gives_its_own_type_even_for_an_enqueued_value():
+    space = Space({"count": Range(4, 40, 20, integer=True), "blur": Range(0, 3, 1)})
+    study = optuna.create_study()
+    study.enqueue_trial({"count": 20.0, "blur": 1})
+    for _ in range(3):
+        assert [type(value) for value in space(study.ask()).values()] == [int, float]
 
 
 def test_a_file_narrows_and_fixes_parameters(insider):
