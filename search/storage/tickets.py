@@ -25,8 +25,8 @@ class Tickets:
     def __init__(self, engine: sql.Engine, study: str) -> None:
         self.engine, self.study = engine, study
 
-    def announce(self, owner: str) -> int:
-        """Say that `owner` is about to ask for a trial. Return how many are, itself included.
+    def announce(self, owner: str) -> list[str]:
+        """Say that `owner` is about to ask for a trial. Return the others that are.
 
         Of two that announce at once, at least one sees the other, so no lock is needed.
         """
@@ -34,7 +34,7 @@ class Tickets:
             if not db.execute(_NUMBER, {"holder": owner, "number": None}).rowcount:
                 db.execute(TICKETS.insert(), {"owner": owner, "study": self.study})
             db.commit()
-            return db.execute(_ASKING, {"study": self.study}).scalar_one()
+            return [each for each in db.scalars(_ASKING, {"study": self.study}) if each != owner]
 
     def assign(self, owner: str, number: int) -> bool:
         """False if the ticket was taken away meanwhile."""
@@ -63,6 +63,6 @@ class Tickets:
 
 
 _NUMBER = TICKETS.update().where(TICKETS.c.owner == sql.bindparam("holder"))
-_ASKING = sql.select(sql.func.count()).where(
+_ASKING = sql.select(TICKETS.c.owner).where(
     TICKETS.c.study == sql.bindparam("study"), TICKETS.c.number.is_(None)
 )

@@ -5,6 +5,7 @@ the same parameters. It does no harm if the first worker was only slow: the firs
 """
 
 import copy
+import time
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -22,6 +23,7 @@ from search.storage.tickets import Tickets
 
 COMPLETE, PRUNED, FAIL = TrialState.COMPLETE, TrialState.PRUNED, TrialState.FAIL
 RUNNING, WAITING = TrialState.RUNNING, TrialState.WAITING
+CONTESTED_TRIES, CONTESTED_SECONDS = 10, 0.02
 
 
 class Tally(NamedTuple):
@@ -73,13 +75,19 @@ class Trials:
 
     def ask(self, budget: int, owner: str) -> optuna.Trial | None:
         """A waiting trial, or else a new one if the budget allows. `owner` holds its ticket."""
-        asking = self.tickets.announce(owner)
-        tally = Tally.of(self.read())
-        if asking > tally.unstarted(budget):
-            return None
-        with self._turn() if tally.waiting else nullcontext(), _still_there():
-            trial = self.study.ask()
-        return trial if self.tickets.assign(owner, trial.number) else None
+        for _ in range(CONTESTED_TRIES):
+            rivals = self.tickets.announce(owner)
+            tally = Tally.of(self.read())
+            if len(rivals) < tally.unstarted(budget):
+                with self._turn() if tally.waiting else nullcontext(), _still_there():
+                    trial = self.study.ask()
+                return trial if self.tickets.assign(owner, trial.number) else None
+            # Too few trials are left for all who ask. The first by name wait for the rest to leave.
+            if sum(rival < owner for rival in rivals) >= tally.unstarted(budget):
+                break
+            time.sleep(CONTESTED_SECONDS)
+        self.tickets.remove([owner])
+        return None
 
     @patiently
     def tell(

@@ -31,7 +31,7 @@ def test_workers_that_ask_at_once_meet_the_budget_exactly(storage, budget, enque
         study = optuna.create_study(study_name="study", storage=database.storage)
         for x in range(enqueued):
             study.enqueue_trial({"x": x})
-        while Tally.of(study.trials).unstarted(budget):  # near the end, all may yield to the others
+        while Tally.of(study.trials).unstarted(budget):  # as a supervisor would
             list(threads.map(work, map(str, range(WORKERS))))
         assert sorted(handed_out) == list(range(max(budget, enqueued)))
         assert [trial.value for trial in study.trials[:enqueued]] == list(range(enqueued))
