@@ -7,18 +7,19 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from typed_books import assert_read, print_book, states
 
+from applying import assert_read, states
 from clustering import glyphsort, glyphtext
 from clustering.methods.params import choose_params
 from driving import finish
+from search.data.demo_book import write_book
 from search.library.book import Outcome
 from search.library.fingerprints import of_book
 from search.library.shelf import Text, assign_folders
 from servers import wait_for
 
 
-def applying(driver, *arguments):
+def command_for(driver, *arguments):
     return ["apply", *arguments, "--out", "out", "--workers", 1, *driver.address]
 
 
@@ -29,10 +30,13 @@ def contents(folder):
 
 def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(insider):
     home = insider.folder
-    texts = [print_book(home / shelf / "vol", seed=n) for n, shelf in enumerate("ab")]
+    texts = [
+        write_book(home / shelf / "vol", pages=2, typed=1, seed=10 * n)
+        for n, shelf in enumerate("ab")
+    ]
     (home / "bad").mkdir()
     (home / "bad/page.png").write_text("no image")
-    command = applying(
+    command = command_for(
         insider, "bad", "a/vol", "gone", "b/vol", "--format", "txt", "--format", "box"
     )
     output = insider.call(*command, succeeds=False)
@@ -50,19 +54,19 @@ def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(insider)
 
 
 def test_only_what_has_changed_is_done_again_and_edits_stay(insider):
-    home, command = insider.folder, applying(insider, "one", "two")
-    texts = print_book(home / "one")
-    print_book(home / "two", seed=1)
+    home, command = insider.folder, command_for(insider, "one", "two")
+    texts = write_book(home / "one", pages=2, typed=1)
+    write_book(home / "two", pages=2, typed=1, seed=10)
     insider.call(*command)
     for book in ("one", "two"):
-        (home / "out" / book / "txt/page1.txt").write_text("proofread")
+        (home / "out" / book / "txt/page-1.txt").write_text("proofread")
 
-    (home / "one/page3.txt").write_text(texts[2])
+    (home / "one/page-2.txt").write_text(texts[1])
     output = insider.call(*command)
     assert states(output) == {"one": "done", "two": "done before"}
-    assert "3 typed" in output and "Kept your edited page1.txt" in output
-    [kept] = (home / "out/one/txt").glob("page1-edited-*")
-    assert kept.read_text() == (home / "out/two/txt/page1.txt").read_text() == "proofread"
+    assert "2 typed" in output and "Kept your edited page-1.txt" in output
+    [kept] = (home / "out/one/txt").glob("page-1-edited-*")
+    assert kept.read_text() == (home / "out/two/txt/page-1.txt").read_text() == "proofread"
 
     (home / "params.json").write_bytes(choose_params(eps=0.2).to_json())
     output = insider.call(*command, "--params", "params.json")
@@ -71,32 +75,35 @@ def test_only_what_has_changed_is_done_again_and_edits_stay(insider):
 
 def test_corrections_are_read_and_teach_the_other_volumes(insider):
     home = insider.folder
-    print_book(home / "one")
-    texts = print_book(home / "two", typed=0, seed=1)
-    insider.call(*applying(insider, "one"))
+    write_book(home / "one", pages=2, typed=1)
+    texts = write_book(home / "two", pages=1, typed=0, seed=0)
+    insider.call(*command_for(insider, "one"))
     run = contents(home / "out/one/run")
     glyphs = [line.split(",")[0] for line in run[Path("result.csv")].decode().splitlines()]
-    glyph = next(name for name in glyphs if "page3" in name)
+    glyph = next(name for name in glyphs if "page-2" in name)
     (home / "out/one/corrected-labels.csv").write_text(f"Filename,Cluster\n{glyph},§\n", "utf-8")
 
-    command = applying(insider, "one", "two", "--like", "out/one/run")
+    command = command_for(insider, "one", "two", "--like", "out/one/run")
     assert states(insider.call(*command)) == {"one": "done", "two": "done"}
-    assert "§" in (home / "out/one/txt/page3.txt").read_text("utf-8")
+    assert "§" in (home / "out/one/txt/page-2.txt").read_text("utf-8")
     assert contents(home / "out/one/run") == run
     assert_read(home / "out/two", texts)
     assert set(states(insider.call(*command)).values()) == {"done before"}
 
 
 def test_a_killed_driver_loses_no_finished_book(insider):
-    home, command = insider.folder, applying(insider, "one", "two")
-    texts = [print_book(home / name, seed=seed) for seed, name in enumerate(["one", "two"])]
+    home, command = insider.folder, command_for(insider, "one", "two")
+    texts = [
+        write_book(home / name, pages=2, typed=1, seed=10 * seed)
+        for seed, name in enumerate(["one", "two"])
+    ]
     first = insider.start(*command)
     wait_for(lambda: [*home.glob("out/two/.cutting-*"), *home.glob("out/two/run")], seconds=240)
     first.kill()
     finish(first, succeeds=False)
-    written = (home / "out/one/txt/page3.txt").stat().st_mtime_ns
+    written = (home / "out/one/txt/page-2.txt").stat().st_mtime_ns
     assert states(insider.call(*command))["one"] == "done before"
-    assert (home / "out/one/txt/page3.txt").stat().st_mtime_ns == written
+    assert (home / "out/one/txt/page-2.txt").stat().st_mtime_ns == written
     assert_read(home / "out/two", texts[1])
     assert not [*home.glob("out/**/.cutting-*"), *home.glob("out/**/.writing-*")]
 
@@ -111,7 +118,7 @@ def test_a_book_that_ends_its_worker_again_and_again_fails_alone(insider, monkey
     monkeypatch.setattr("search.library.applying.REPEATS", 2)
     for name in ("fatal", "sound"):
         (insider.folder / name).mkdir()
-    output = insider.call(*applying(insider, "fatal", "sound"), succeeds=False)
+    output = insider.call(*command_for(insider, "fatal", "sound"), succeeds=False)
     assert states(output) == {"fatal": "failed", "sound": "done"}
     assert "its worker died 2 times" in output
 

@@ -3,10 +3,11 @@
 import pytest
 from filelock import FileLock
 
+from applying import assert_read, states
 from driving import ROOT, Driver, finish
+from search.data.demo_book import write_book
 from search.library.shelf import LOCK, assign_folders
 from servers import Cluster, processes_with, wait_for
-from typed_books import assert_read, print_book, states
 
 SECOND = "127.0.0.3"
 
@@ -18,9 +19,9 @@ def head(isolated):
         yield cluster
 
 
-def test_a_node_is_killed_in_the_middle_of_a_book(head, tmp_path):
+def test_a_node_is_killed_while_it_has_a_book(head, tmp_path):
     books, out = [tmp_path / name for name in ("one", "two")], tmp_path / "out"
-    texts = [print_book(book, pages=2, seed=seed) for seed, book in enumerate(books)]
+    texts = [write_book(book, pages=2, typed=1, seed=10 * seed) for seed, book in enumerate(books)]
     head.add_node(SECOND, cpus=1)
 
     def second_has_a_book():
@@ -41,7 +42,7 @@ def test_a_node_is_killed_in_the_middle_of_a_book(head, tmp_path):
 
 
 def test_a_job_and_the_script_for_ray_submit(head, tmp_path):
-    texts, out = print_book(tmp_path / "work/book", pages=2), tmp_path / "out"
+    texts, out = write_book(tmp_path / "work/book", pages=2, typed=1), tmp_path / "out"
     job = ["--working-dir", tmp_path / "work", "--", "glyphtune", "apply", tmp_path / "work/book"]
     assert "would vanish" in head.finish_job(head.submit_job(*job, "--out", "out"), "FAILED")
     assert states(head.finish_job(head.submit_job(*job, "--out", out))) == {"book": "done"}

@@ -6,7 +6,6 @@ from collections import Counter
 
 import optuna
 import pytest
-from typed_books import print_book
 
 from clustering import InputError, glyphsort, glyphtext
 from clustering.books.typed_pages import fitting_pages, read_typed_scans
@@ -15,6 +14,7 @@ from clustering.naming.reading.settings import RANGES, ReadingSettings
 from clustering.naming.typed.held_out import MOST_TESTED
 from driving import Insider
 from search.data.datasets import load_data
+from search.data.demo_book import write_book
 from search.data.options import DataSettings
 from search.objectives.reading import ReadingProblem
 
@@ -25,12 +25,12 @@ SHIPPED = ReadingSettings()._asdict()
 def tuned(tmp_path_factory, joined):
     """A finished search on two books, and what it printed."""
     with Insider(tmp_path_factory.mktemp("reading"), joined) as driver:
-        print_book(driver.folder / "worn", pages=2, wear=2)
-        print_book(driver.folder / "clean", pages=2, seed=1)
+        write_book(driver.folder / "one", pages=2, typed=2)
+        write_book(driver.folder / "two", pages=2, typed=2, seed=10)
         yield driver, driver.call(*tuning(driver, "--trials", 4))
 
 
-def tuning(driver, *options, books=("worn", "clean")):
+def tuning(driver, *options, books=("one", "two")):
     data = [word for book in books for word in ("--data", book)]
     return ["run", *data, "--score", "cer", "--workers", 1, *driver.address, *options]
 
@@ -52,7 +52,7 @@ def test_the_result_is_the_lowest_error_and_the_commands_deliver_it(tuned, tmp_p
     assert params.scores["untuned_default"]["whole_set"]["value"] == study.trials[0].value
     assert ("Not recommended" in output) == (study.best_trial.number == 0)
 
-    glyphsort(driver.folder / "worn", tmp_path / "run", params=file, parallel=False)
+    glyphsort(driver.folder / "one", tmp_path / "run", params=file, parallel=False)
     report = glyphtext(tmp_path / "run", tmp_path / "text", parallel=False)
     assert report.held_out.rate == pytest.approx(
         study.best_trial.user_attrs["by_book"][0], abs=2e-3
@@ -76,26 +76,26 @@ def test_reports_speak_of_an_error_rate(tuned):
 
 def test_the_shipped_settings_alone_are_not_recommended(tuned, no_plots):
     driver, _ = tuned
-    output = driver.call(*tuning(driver, "--trials", 1, "--out", "one", books=["clean"]))
+    output = driver.call(*tuning(driver, "--trials", 1, "--out", "one", books=["two"]))
     assert "Not recommended: the shipped settings read no worse" in output
 
 
 def test_bad_input_is_refused(tuned):
     driver, _ = tuned
-    print_book(driver.folder / "single", pages=2, typed=1)
+    write_book(driver.folder / "single", pages=2, typed=1)
     for message, command in {
         "needs 2 typed pages": tuning(driver, books=["single"]),
         "--holdout does not go": tuning(driver, "--holdout", 0.2),
-        "it had 2 data sets": tuning(driver, books=["clean"]),
+        "it had 2 data sets": tuning(driver, books=["two"]),
     }.items():
         assert message in driver.call(*command, succeeds=False)
 
 
 def test_a_text_that_is_not_its_pages_is_left_out(tmp_path):
-    print_book(tmp_path / "book", typed=3)
-    (tmp_path / "book/page2.txt").write_text("Quux zyx 1234, by Jove! " * 12)
+    write_book(tmp_path / "book", pages=3, typed=3)
+    (tmp_path / "book/page-2.txt").write_text("Quux zyx 1234, by Jove! " * 12)
     pages, shipped = fitting_pages(read_typed_scans(tmp_path / "book", False)[0])
-    assert [page.title for page in pages] == ["page1.png", "page3.png"]
+    assert [page.title for page in pages] == ["page-1.png", "page-3.png"]
     assert shipped.rate < 0.02
 
     reported = []
@@ -104,23 +104,23 @@ def test_a_text_that_is_not_its_pages_is_left_out(tmp_path):
 
 
 def test_a_trial_reads_only_some_of_many_typed_pages(tmp_path):
-    print_book(tmp_path / "book", pages=1)
+    write_book(tmp_path / "book", pages=1, typed=1)
     for number in range(2, 51):
         for ending in ("png", "txt"):
-            (tmp_path / f"book/page{number}.{ending}").symlink_to(f"page1.{ending}")
+            (tmp_path / f"book/page-{number}.{ending}").symlink_to(f"page-1.{ending}")
     scans, _ = read_typed_scans(tmp_path / "book", False)
-    numbers = [int(each.scan.stem.removeprefix("page")) for each in scans]
+    numbers = [int(each.scan.stem.removeprefix("page-")) for each in scans]
     assert len(set(numbers)) == MOST_TESTED and max(numbers) > 40
 
 
 def test_typed_pages_are_one_labelled_set_for_the_clustering(tmp_path):
-    texts = print_book(tmp_path / "book", seed=1)
+    texts = write_book(tmp_path / "book", pages=3, typed=2)
     [labelled] = load_data(DataSettings(data=(str(tmp_path / "book"),))).tuning
     found = Counter("".join(labelled.class_names[each] for each in labelled.classes if each >= 0))
     typed = Counter("".join("".join(texts[:2]).split()))
     assert (typed - found).total() + (found - typed).total() <= 0.02 * typed.total()
     assert set(labelled.glyphs.places["page"]) == {0, 1}
 
-    print_book(tmp_path / "bare", pages=1, typed=0)
+    write_book(tmp_path / "bare", pages=1, typed=0)
     with pytest.raises(InputError, match="its pages have no labels"):
         load_data(DataSettings(data=(str(tmp_path / "bare"),)))
