@@ -18,16 +18,16 @@ from page import launch
 from playwright.sync_api import sync_playwright
 
 from clustering.commands.calls import glyphsort, glyphtext
-from clustering.files.stamps import positions
 from clustering.naming.labelled import load_labelled
 from clustering.results.reading import read_run
 
 WORTH_A_SPLIT = 5  # strays in sight
+WHOLE = 0.75  # of a letter's box
 FILES = "tiles => tiles.map(tile => tile.title.split(': ')[0])"
 
 
 class Person:
-    def __init__(self, page, truth, budget=np.inf):
+    def __init__(self, page, truth, budget=10_000):
         self.page, self.truth, self.budget = page, truth, budget
         self.names = self.actions = 0
 
@@ -48,9 +48,13 @@ class Person:
                 self.press("Enter")
 
     def name_single_glyphs(self):
-        for _ in range(self.page.locator("section.singles .glyph").count()):
+        count = self.page.locator("section.singles .glyph").count()
+        for _ in range(min(count, self.budget - self.names - self.actions)):
             [file] = self.page.locator(".glyph:focus").evaluate_all(FILES)
-            self.type(self.truth[file])
+            if file in self.truth:
+                self.type(self.truth[file])
+            else:
+                self.press("ArrowRight")
 
     def move_strays(self):
         """Those in sight, without opening a fold. Several of one name are selected together."""
@@ -109,6 +113,23 @@ def enteneller(shared, work):
     return person, f"{np.mean(np.array(found) == np.array(true.labels)):.2%} of the glyphs right"
 
 
+def true_names(bare, typed):
+    """Each bare glyph that covers whole letters of the typed run, and those letters."""
+    labels = np.array(typed.names.labels(), object)
+    for page in range(len(bare.scans)):
+        own, theirs = (np.flatnonzero(run.glyphs.places["page"] == page) for run in (bare, typed))
+        boxes, letters = bare.glyphs.places["box"][own, None], typed.glyphs.places["box"][theirs]
+        sides = np.minimum(boxes[..., 2:], letters[:, 2:]) - np.maximum(
+            boxes[..., :2], letters[:, :2]
+        )
+        shared = sides.clip(0).prod(2)
+        covered = shared > WHOLE * (letters[:, 2:] - letters[:, :2]).prod(1)
+        widths = (sides[..., 0] * covered).sum(1) / (boxes[:, 0, 2] - boxes[:, 0, 0])
+        for glyph, inside in zip(own[widths > WHOLE], covered[widths > WHOLE], strict=True):
+            if all(labels[theirs[inside]]):
+                yield bare.glyphs.names[glyph], "".join(labels[theirs[inside]])
+
+
 def goethe(shared, work):
     """Fifty bare scans, to the errors in their text after 300 names and actions together.
 
@@ -117,11 +138,10 @@ def goethe(shared, work):
     book = shared / "data/books/goethe-1809"
     shutil.copytree(book, work / "bare", ignore=shutil.ignore_patterns("*.txt"))
     typed, bare = glyphsort(book, work / "typed").run, glyphsort(work / "bare", work / "run").run
-    labels = typed.names.take(positions(bare.keys, typed.keys)).labels()
-    truth = {file: label for file, label in zip(bare.glyphs.names, labels, strict=True) if label}
     with opened(work / "run") as page:
-        person = Person(page, truth, budget=299)
+        person = Person(page, dict(true_names(bare, typed)), budget=299)
         person.name_clusters()
+        person.name_single_glyphs()
         glyphtext(work / "run", work / "text", labels=person.download())
     errors = runpy.run_path(str(shared / "tools/cer"))["cer"](book, work / "text", 1)
     return person, f"{errors:.2%} of the characters wrong"
