@@ -1,9 +1,5 @@
 // What the user does to the corrections, and what the page says about it.
 
-const SIMILAR_SIZE = 1.3; // "More like these" compares glyphs whose sides differ by less than this factor
-const MOST_COMPARED = 6000;
-const MORE_GATHERED = 150;
-
 function say(message) {
   $("#status").textContent = message;
 }
@@ -28,11 +24,15 @@ function restore() {
   try {
     const { carried, missing } = saving.restore();
     const edits = corrections.edits.length;
-    say([
-      carried ? `Carried over your decisions on ${count(carried, "glyph")} from the earlier result.` : "",
-      missing ? `Those on ${count(missing, "glyph")} that this result does not show stay stored.` : "",
-      edits && !carried ? `Restored ${count(edits, "edit")} from this browser.` : "",
-    ].join(" ").trim());
+    say(
+      [
+        carried ? `Carried over your decisions on ${count(carried, "glyph")} from the earlier result.` : "",
+        missing ? `Those on ${count(missing, "glyph")} that this result does not show stay stored.` : "",
+        edits && !carried ? `Restored ${count(edits, "edit")} from this browser.` : "",
+      ]
+        .join(" ")
+        .trim(),
+    );
   } catch {
     $("#unsaved").hidden = false;
   }
@@ -42,25 +42,37 @@ function restore() {
 function nameCluster(cluster, name) {
   const members = corrections.members.get(cluster);
   const old = corrections.summary(cluster).name;
-  const overruled = corrections.weigh(members.filter((item) =>
-    corrections.origin[item] === Origin.LABEL && ![old, name].includes(corrections.name[item])));
+  const overruled = corrections.weigh(
+    members.filter(
+      (item) => corrections.origin[item] === Origin.LABEL && ![old, name].includes(corrections.name[item]),
+    ),
+  );
   const verb = name === null || [undefined, cluster].includes(corrections.find(name)) ? "Named" : "Merged";
   const items = corrections.make("nameCluster", cluster, name);
   const spared = corrections.weigh(members) - corrections.weigh(items);
-  return (name === null ? `Cleared the name of ${describe(items)}.` : `${verb} ${describe(items)} as “${name}”.`)
-    + (spared ? ` ${count(spared, "glyph")} kept the name that you gave before.` : "")
-    + (overruled ? ` ${number(overruled)} of them had another label; to spare those, undo and use Ctrl+Enter.` : "");
+  return (
+    (name === null ? `Cleared the name of ${describe(items)}.` : `${verb} ${describe(items)} as “${name}”.`) +
+    (spared ? ` ${count(spared, "glyph")} kept the name that you gave before.` : "") +
+    (overruled
+      ? ` ${number(overruled)} of them had another label; to spare those, undo and use Ctrl+Enter.`
+      : "")
+  );
 }
 
 /** Take over what was typed into a cluster's field. */
 function rename(input, everywhere = false) {
   if (input.value === input.dataset.saved) return;
-  const { id, summary: { name: old } } = sectionAround(input);
+  const {
+    id,
+    summary: { name: old },
+  } = sectionAround(input);
   const name = typedName(input);
   input.value = input.dataset.saved; // or losing the focus would rename again
   if (name === undefined || name === old) return;
   if (everywhere && old !== null && name !== null) {
-    edited(`Renamed ${describe(corrections.make("renameEverywhere", old, name))} from “${old}” to “${name}”.`);
+    edited(
+      `Renamed ${describe(corrections.make("renameEverywhere", old, name))} from “${old}” to “${name}”.`,
+    );
   } else edited(nameCluster(id, name));
 }
 
@@ -100,47 +112,22 @@ function nameTheirCluster(name) {
 
 function moveTo({ id, summary: { name } }) {
   const glyphs = chosen();
-  editGlyphs(glyphs, () => `Moved ${describe(corrections.make("move", glyphs, id))} to “${name ?? titleOf(id)}”.`);
+  editGlyphs(
+    glyphs,
+    () => `Moved ${describe(corrections.make("move", glyphs, id))} to “${name ?? titleOf(id)}”.`,
+  );
 }
 
 function setAside(mark, glyphs = chosen()) {
   if (glyphs.length) {
-    editGlyphs(glyphs, () => `Set ${describe(corrections.make("setAside", glyphs, mark))} aside as ${MARK_WORDS[mark]}.`);
+    editGlyphs(
+      glyphs,
+      () => `Set ${describe(corrections.make("setAside", glyphs, mark))} aside as ${MARK_WORDS[mark]}.`,
+    );
   } else if (chosen().length) {
     focusGlyph(chosen().at(-1));
     say("Your selection was out of sight, so nothing has changed. Here it is.");
   }
-}
-
-function split(cluster) {
-  const glyphs = glyphsOf(cluster);
-  const part = cluster >= 0 && glyphs.length > 1 ? divide(glyphs.map(vectorOf)).map((index) => glyphs[index]) : [];
-  if (!part.length) return say("There is nothing to split here.");
-  const items = corrections.make("split", cluster, part);
-  clearSelection();
-  edited(`Split off ${describe(items)}. Ctrl+Z joins the parts again.`);
-  (shown.find(({ id }) => id === cluster) ?? sectionOf(part[0]))?.focus("start");
-}
-
-/** Show the look-alikes of the chosen glyphs. Those that stand out with them in their cluster are selected. */
-function gather() {
-  const seeds = chosen();
-  if (!seeds.length) return say("Choose a glyph first.");
-  const home = glyphsOf(corrections.cluster[seeds[0]]);
-  const inside = [...home.keys()].filter((index) => seeds.includes(home[index]));
-  const kin = new Set([...seeds, ...minorityOf(home.map(vectorOf), inside).map((index) => home[index])]);
-  const mean = meanOf([...kin].map(vectorOf));
-  const misfit = (glyph) => Math.max(...[result.width, result.height].map((side) =>
-    Math.abs(Math.log((side[glyph] + 2) / (side[seeds[0]] + 2)))));
-  const sorted = (glyphs, measure) => glyphs.map((glyph) => [measure(glyph), glyph]).sort(([a], [b]) => a - b).map(([, glyph]) => glyph);
-  const others = [...result.width.keys()].filter((glyph) => !kin.has(glyph) && !corrections.mark[glyph] && misfit(glyph) < Math.log(SIMILAR_SIZE));
-  const nearest = sorted(sorted(others, misfit).slice(0, MOST_COMPARED), (glyph) => distance(vectorOf(glyph), mean));
-  gathered = [...kin, ...nearest.slice(0, MORE_GATHERED)];
-  render();
-  select([...kin]);
-  anchor = seeds[0];
-  focusGlyph(seeds[0]);
-  say(`Selected ${describe([...kin])}. Esc goes back.`);
 }
 
 function travel(direction, message) {
@@ -162,6 +149,7 @@ function changeView(view) {
   clearSelection();
   [gathered, attached, focused] = [[], ATTACHED, null];
   if (view === "lines") orderLines();
+  say("");
   render();
   $("main").scrollTo(0, 0);
 }

@@ -105,14 +105,19 @@ class Corrections {
   renameEverywhere(old, name) {
     const items = [...this.name.keys()].filter((item) => this.name[item] === old);
     this.#set(items, { name });
-    this.#set(items.filter((item) => this.origin[item] < Origin.CLUSTER), { origin: Origin.CLUSTER });
+    this.#set(
+      items.filter((item) => this.origin[item] < Origin.CLUSTER),
+      { origin: Origin.CLUSTER },
+    );
   }
 
   nameGlyphs(glyphs, name) {
     const items = this.#withSets(glyphs);
     const home = this.cluster[items[0]];
-    const stays = home >= 0 && items.every((item) => this.cluster[item] === home)
-      && (this.members.get(home).length === items.length || this.summary(home).name === name);
+    const stays =
+      home >= 0 &&
+      items.every((item) => this.cluster[item] === home) &&
+      (this.members.get(home).length === items.length || this.summary(home).name === name);
     const twin = this.find(name);
     const cluster = stays && (twin === undefined || this.summary(home).name === name) ? home : twin;
     this.#set(items, { name, origin: Origin.GLYPH, mark: Mark.NONE, cluster: cluster ?? this.#nextCluster });
@@ -156,7 +161,8 @@ class Corrections {
     const isSet = (item) => item >= this.#result.shownCount;
     return [...Map.groupBy(glyphs, (glyph) => this.cluster[glyph])].flatMap(([cluster, chosen]) => {
       const sets = this.members.get(cluster).filter(isSet);
-      if (cluster === MARKED) return [...chosen, ...sets.filter((set) => chosen.includes(this.#result.standIn[set]))];
+      if (cluster === MARKED)
+        return [...chosen, ...sets.filter((set) => chosen.includes(this.#result.standIn[set]))];
       return chosen.length + sets.length === this.members.get(cluster).length ? [...chosen, ...sets] : chosen;
     });
   }
@@ -165,17 +171,24 @@ class Corrections {
   #set(items, changes) {
     if ("name" in changes) changes = { editedAt: this.#done.length + 1, ...changes };
     const { cluster: target } = changes;
-    const leaving = new Set(target === undefined ? [] : items.filter((item) => this.cluster[item] !== target));
+    const leaving = new Set(
+      target === undefined ? [] : items.filter((item) => this.cluster[item] !== target),
+    );
     const clusters = new Set(items.map((item) => this.cluster[item]));
     if (leaving.size) clusters.add(target);
     const members = [...clusters].map((cluster) => [cluster, this.members.get(cluster) ?? []]);
     const values = Object.keys(changes).map((column) => [column, items.map((item) => this[column][item])]);
     this.#steps.push({ items, values, members, made: this.parents.length });
 
-    for (const [column, value] of Object.entries(changes)) for (const item of items) this[column][item] = value;
+    for (const [column, value] of Object.entries(changes))
+      for (const item of items) this[column][item] = value;
     for (const [cluster, old] of members) {
       if (!leaving.size) this.#setMembers(cluster, old);
-      else this.#setMembers(cluster, cluster === target ? [...old, ...leaving] : old.filter((item) => !leaving.has(item)));
+      else
+        this.#setMembers(
+          cluster,
+          cluster === target ? [...old, ...leaving] : old.filter((item) => !leaving.has(item)),
+        );
     }
   }
 

@@ -13,9 +13,11 @@ async function unpack([type, base64]) {
 async function loadResult() {
   const read = (id) => JSON.parse(document.getElementById(id).textContent);
   const result = { ...read("texts"), ...read("notes") };
-  await Promise.all(Object.entries(read("columns")).map(async ([name, packed]) => {
-    result[name] = await unpack(packed);
-  }));
+  await Promise.all(
+    Object.entries(read("columns")).map(async ([name, packed]) => {
+      result[name] = await unpack(packed);
+    }),
+  );
   result.files = new TextDecoder().decode(result.files).split("\n");
   result.shownCount = result.width.length;
   return result;

@@ -14,9 +14,12 @@ function labelsCsv(result, { name, origin, mark, cluster }, titleOf) {
   const rows = Array.from(result.key, (key, item) => {
     const isSet = item >= result.shownCount;
     const standIn = result.files[result.standIn[item]];
-    const file = isSet ? `* ${result.weight[item]} more${standIn ? ` like ${standIn}` : ""}` : result.files[item];
+    const file = isSet
+      ? `* ${result.weight[item]} more${standIn ? ` like ${standIn}` : ""}`
+      : result.files[item];
     const label = name[item] ?? (cluster[item] < 0 ? "" : titleOf(cluster[item]));
-    const source = MARK_WORDS[mark[item]] || ["", `suggested: ${label}`, "label", "cluster", "glyph"][origin[item]];
+    const source =
+      MARK_WORDS[mark[item]] || ["", `suggested: ${label}`, "label", "cluster", "glyph"][origin[item]];
     const check = isSet ? `s${hex(key, 12)}` : `g${hex(Math.floor(key / 2 ** NAME_BITS), 8)}`;
     return `${[file, label, source].map(csvCell).join(",")},${check}\r\n`;
   });

@@ -38,11 +38,21 @@ function arrowKey({ key, shiftKey, altKey, target }, control) {
   const section = sectionAround(target);
   const tiles = [...section.element.querySelectorAll("[role=option]")];
   const place = tiles.indexOf(target);
-  const columns = section.isLine ? tiles.length : getComputedStyle(target.parentNode).gridTemplateColumns.split(" ").length;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns, Home: -Infinity, End: Infinity }[key];
+  const columns = section.isLine
+    ? tiles.length
+    : getComputedStyle(target.parentNode).gridTemplateColumns.split(" ").length;
+  const step = {
+    ArrowLeft: -1,
+    ArrowRight: 1,
+    ArrowUp: -columns,
+    ArrowDown: columns,
+    Home: -Infinity,
+    End: Infinity,
+  }[key];
   if (!step || altKey || (control && Math.abs(step) === 1)) return false;
   const neighbour = (offset) => shown[shown.indexOf(section) + offset];
-  if (key === "ArrowUp" && place < columns && !shiftKey) (section.isCluster ? section : neighbour(-1))?.focus();
+  if (key === "ArrowUp" && place < columns && !shiftKey)
+    (section.isCluster ? section : neighbour(-1))?.focus();
   else if (key === "ArrowDown" && section.isLine && !shiftKey) neighbour(1)?.focus();
   else {
     const tile = tiles[Math.max(0, Math.min(place + step, tiles.length - 1))];
@@ -56,7 +66,12 @@ function arrowKey({ key, shiftKey, altKey, target }, control) {
 function glyphKey({ key, shiftKey, repeat, target }, control) {
   const section = sectionAround(target);
   const erases = shiftKey ? Mark.NOISE : Mark.DROPPED;
-  const mark = { Delete: erases, Backspace: erases, ArrowLeft: control && Mark.PIECE_OF_LEFT, ArrowRight: control && Mark.PIECE_OF_RIGHT }[key];
+  const mark = {
+    Delete: erases,
+    Backspace: erases,
+    ArrowLeft: control && Mark.PIECE_OF_LEFT,
+    ArrowRight: control && Mark.PIECE_OF_RIGHT,
+  }[key];
   if (target.matches(".more")) {
     if (key !== "Enter" && key !== " ") return false;
     unfold(section);

@@ -20,9 +20,11 @@ function addTo(sum, vector, factor) {
   return sum;
 }
 
-const meanOf = (vectors) => vectors.reduce((sum, each) => addTo(sum, each, 1 / vectors.length), new Float32Array(vectors[0].length));
+const meanOf = (vectors) =>
+  vectors.reduce((sum, each) => addTo(sum, each, 1 / vectors.length), new Float32Array(vectors[0].length));
 const minus = (one, other) => addTo(one.slice(), other, -1);
-const unit = (vector) => addTo(new Float32Array(vector.length), vector, 1 / (Math.sqrt(dot(vector, vector)) || 1));
+const unit = (vector) =>
+  addTo(new Float32Array(vector.length), vector, 1 / (Math.sqrt(dot(vector, vector)) || 1));
 const distance = (one, other) => dot(one, one) + dot(other, other) - 2 * dot(one, other);
 
 /** The ink, centred and blurred on a grid that it fills, followed by its size. */
@@ -34,21 +36,33 @@ function shapeVector({ width, height, ink }, reduction = 1) {
   ].map((profile) => {
     const mass = profile.reduce((sum, value) => sum + value, 1e-9);
     const centre = profile.reduce((sum, value, i) => sum + value * i, 0) / mass;
-    return { centre, spread: Math.sqrt(profile.reduce((sum, value, i) => sum + value * (i - centre) ** 2, 0) / mass + 0.25) };
+    return {
+      centre,
+      spread: Math.sqrt(profile.reduce((sum, value, i) => sum + value * (i - centre) ** 2, 0) / mass + 0.25),
+    };
   });
   const cell = Math.max(down.spread, across.spread) / CELLS_A_SPREAD;
-  const weights = (length, { centre }) => Array.from({ length: GRID }, (_, step) => {
-    const middle = centre + cell * (step - (GRID - 1) / 2);
-    return new Float32Array(length).map((_, i) => Math.exp(-0.5 * ((i - middle) / Math.max(BLUR * cell, 0.5)) ** 2));
-  });
+  const weights = (length, { centre }) =>
+    Array.from({ length: GRID }, (_, step) => {
+      const middle = centre + cell * (step - (GRID - 1) / 2);
+      return new Float32Array(length).map((_, i) =>
+        Math.exp(-0.5 * ((i - middle) / Math.max(BLUR * cell, 0.5)) ** 2),
+      );
+    });
   const columns = weights(width, across);
   const grid = new Float32Array(GRID * GRID + 2);
   weights(height, down).forEach((shares, y) => {
-    const row = rows.reduce((sum, each, i) => (shares[i] > 1e-3 ? addTo(sum, each, shares[i]) : sum), new Float32Array(width));
+    const row = rows.reduce(
+      (sum, each, i) => (shares[i] > 1e-3 ? addTo(sum, each, shares[i]) : sum),
+      new Float32Array(width),
+    );
     columns.forEach((column, x) => (grid[y * GRID + x] = dot(row, column)));
   });
   const vector = unit(grid);
-  vector.set([down, across].map(({ spread }) => SIZE_WEIGHT * Math.log(spread * reduction)), GRID * GRID);
+  vector.set(
+    [down, across].map(({ spread }) => SIZE_WEIGHT * Math.log(spread * reduction)),
+    GRID * GRID,
+  );
   return vector;
 }
 
@@ -61,13 +75,20 @@ function whitened(vectors) {
   while (axes.length < Math.min(AXES, 1 + vectors.length / 8)) {
     let axis = mean.map((_, i) => Math.sin((i + 1) ** 2 * (axes.length + 1)));
     for (let round = 0; round < 12; round++) {
-      const next = sample.reduce((sum, row) => addTo(sum, row, dot(row, axis)), new Float32Array(mean.length));
+      const next = sample.reduce(
+        (sum, row) => addTo(sum, row, dot(row, axis)),
+        new Float32Array(mean.length),
+      );
       axis = unit(axes.reduce((rest, earlier) => addTo(rest, earlier, -dot(rest, earlier)), next));
     }
     axes.push(axis);
   }
-  const spreads = axes.map((axis) => Math.sqrt(centred.reduce((sum, row) => sum + dot(row, axis) ** 2, 0) / centred.length));
-  return centred.map((row) => Float32Array.from(axes, (axis, i) => (spreads[i] > 1e-5 ? dot(row, axis) / spreads[i] : 0)));
+  const spreads = axes.map((axis) =>
+    Math.sqrt(centred.reduce((sum, row) => sum + dot(row, axis) ** 2, 0) / centred.length),
+  );
+  return centred.map((row) =>
+    Float32Array.from(axes, (axis, i) => (spreads[i] > 1e-5 ? dot(row, axis) / spreads[i] : 0)),
+  );
 }
 
 /** The indices above the best cut along a direction, which is refined, and the variance between the two sides. */
@@ -93,12 +114,14 @@ function cutAlong(points, direction) {
 /** Cuts along these directions and along each axis, the clearest first, as their two `sides`. */
 function bestCuts(points, directions = []) {
   const axes = Array.from(points[0], (_, axis) => points[0].map((_, i) => i === axis));
-  return [...directions, ...axes].map((direction) => {
-    const { part, between } = cutAlong(points, direction);
-    const inside = new Set(part);
-    const rest = [...points.keys()].filter((index) => !inside.has(index));
-    return { between, sides: [part, rest].sort((a, b) => a.length - b.length) };
-  }).sort((a, b) => b.between - a.between);
+  return [...directions, ...axes]
+    .map((direction) => {
+      const { part, between } = cutAlong(points, direction);
+      const inside = new Set(part);
+      const rest = [...points.keys()].filter((index) => !inside.has(index));
+      return { between, sides: [part, rest].sort((a, b) => a.length - b.length) };
+    })
+    .sort((a, b) => b.between - a.between);
 }
 
 /** The indices of the smaller part of the best division. Empty if all are the same. */
@@ -107,8 +130,14 @@ const divide = (vectors) => bestCuts(whitened(vectors))[0].sides[0];
 /** The indices of a distinct minority that most of the `seeds` belong to. Empty if there is none. */
 function minorityOf(vectors, seeds) {
   const points = whitened(vectors);
-  const holdsSeeds = (side) => side.length <= MINORITY * points.length
-    && 2 * seeds.filter((seed) => side.includes(seed)).length > seeds.length;
+  const holdsSeeds = (side) =>
+    side.length <= MINORITY * points.length &&
+    2 * seeds.filter((seed) => side.includes(seed)).length > seeds.length;
   const cuts = bestCuts(points, [meanOf(seeds.map((index) => points[index]))]);
-  return cuts.filter(({ between }) => between > DISTINCT).flatMap(({ sides }) => sides).find(holdsSeeds) ?? [];
+  return (
+    cuts
+      .filter(({ between }) => between > DISTINCT)
+      .flatMap(({ sides }) => sides)
+      .find(holdsSeeds) ?? []
+  );
 }

@@ -24,7 +24,9 @@ function setLine(members) {
     const [left, top, right, bottom] = boxOf(glyph);
     const next = glyphs[place + 1];
     const isLast = next === undefined || result.startsWord[next] || boxOf(next)[0] - right > usualHeight;
-    const rise = Number.isNaN(result.baseline[glyph]) ? usualBottom - top : result.baseline[glyph] * (bottom - top);
+    const rise = Number.isNaN(result.baseline[glyph])
+      ? usualBottom - top
+      : result.baseline[glyph] * (bottom - top);
     const canvas = drawGlyph(glyph, scale * (right - left), scale * (bottom - top));
     canvas.style.top = zoomed(BASELINE - scale * rise);
     const tile = create("span", { glyph, className: "letter" });
@@ -43,7 +45,10 @@ function labelLetter(tile) {
   const mark = corrections.mark[tile.glyph];
   labelTile(tile, true);
   tile.dataset.caption = corrections.name[tile.glyph] ?? ["?", "×", "×", "‹", "›"][mark];
-  tile.classList.toggle("doubtful", isOpen(tile.glyph) && (corrections.name[tile.glyph] === null || result.doubt[tile.glyph] >= 0.5));
+  tile.classList.toggle(
+    "doubtful",
+    isOpen(tile.glyph) && (corrections.name[tile.glyph] === null || result.doubt[tile.glyph] >= 0.5),
+  );
   tile.classList.toggle("marked", mark > 0);
 }
 
@@ -77,7 +82,9 @@ function renderContext(glyph) {
     const { tiles, words } = members ? setLine(members) : { tiles: new Map(), words: [] };
     Object.assign(strip, { members, tiles }).replaceChildren(...words);
   }
-  $("#place").textContent = members ? placeOf(glyph) + (isWhole(members) ? "" : " (only a part of this line is in the page)") : "";
+  $("#place").textContent = members
+    ? placeOf(glyph) + (isWhole(members) ? "" : " (only a part of this line is in the page)")
+    : "";
   if (!members) return;
   for (const tile of strip.tiles.values()) {
     labelLetter(tile);

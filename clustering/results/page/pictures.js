@@ -2,7 +2,8 @@
 
 const TILE_PICTURE = 40; // pixels, before zooming
 
-const storedSize = (glyph) => [result.width, result.height].map((side) => Math.ceil(side[glyph] / result.reduction[glyph]));
+const storedSize = (glyph) =>
+  [result.width, result.height].map((side) => Math.ceil(side[glyph] / result.reduction[glyph]));
 const pictureStarts = new Float64Array(result.shownCount + 1);
 for (let glyph = 0; glyph < result.shownCount; glyph++) {
   const [width, height] = storedSize(glyph);
@@ -19,7 +20,8 @@ function inkOf(glyph) {
   const [width, height] = storedSize(glyph);
   const start = pictureStarts[glyph];
   const ink = new Float32Array(width * height);
-  for (let i = 0, at = start; i < ink.length; i++, at++) ink[i] = (result.pixels[at >> 1] >> (4 * (at & 1))) & 15;
+  for (let i = 0, at = start; i < ink.length; i++, at++)
+    ink[i] = (result.pixels[at >> 1] >> (4 * (at & 1))) & 15;
   return { width, height, ink };
 }
 

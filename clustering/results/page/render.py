@@ -17,7 +17,7 @@ from clustering.results.sorting import Sorting
 # They are joined into one module, in this order.
 SCRIPTS = (
     *("data", "corrections", "saving", "download", "likeness", "state", "pictures"),
-    *("sections", "lines", "views", "selection", "actions", "typing", "keys", "start"),
+    *("sections", "lines", "views", "selection", "actions", "parting", "typing", "keys", "start"),
 )
 
 

@@ -1,7 +1,8 @@
 // Keeps the edits in the browser, under the page's path. docs/formats.md describes the record.
 
 // A key is stored as three characters, which are neither escaped in JSON nor surrogates.
-const spell = (key) => String.fromCharCode(...[1, 2 ** 15, 2 ** 30].map((unit) => 256 + (Math.floor(key / unit) % 2 ** 15)));
+const spell = (key) =>
+  String.fromCharCode(...[1, 2 ** 15, 2 ** 30].map((unit) => 256 + (Math.floor(key / unit) % 2 ** 15)));
 const spelledKeys = (text) => text.match(/[^]{3}/g) ?? [];
 
 class Saving {
@@ -23,7 +24,10 @@ class Saving {
     const { identity, former } = this.#result;
     this.downloadedAt = Math.min(this.downloadedAt, edits.length);
     const record = { identity, former: former?.identity, edits, undone, downloadedAt: this.downloadedAt };
-    localStorage.setItem(this.key, JSON.stringify({ ...record, decisions: this.#decisions(), leftOver: this.#leftOver }));
+    localStorage.setItem(
+      this.key,
+      JSON.stringify({ ...record, decisions: this.#decisions(), leftOver: this.#leftOver }),
+    );
   }
 
   /** Returns how many glyphs have a decision from an earlier result, and how many it left over. */
@@ -35,14 +39,20 @@ class Saving {
       this.#leftOver = record.leftOver;
       return {};
     }
-    const earlier = [...this.#formerDecisions(record), ...(record?.leftOver ?? []), ...(record?.decisions ?? [])];
+    const earlier = [
+      ...this.#formerDecisions(record),
+      ...(record?.leftOver ?? []),
+      ...(record?.decisions ?? []),
+    ];
     const adopted = this.#place(earlier);
     this.#corrections.replay(adopted.length ? [["adopt", adopted]] : []);
     this.downloadedAt = 0;
     const known = new Set(adopted.length || earlier.length ? this.#spelled : []);
     return {
       carried: this.#corrections.weigh(adopted.flatMap(({ items }) => items)),
-      missing: (record?.decisions ?? []).flatMap(({ keys }) => spelledKeys(keys)).filter((key) => !known.has(key)).length,
+      missing: (record?.decisions ?? [])
+        .flatMap(({ keys }) => spelledKeys(keys))
+        .filter((key) => !known.has(key)).length,
     };
   }
 
@@ -63,24 +73,37 @@ class Saving {
   #decisions() {
     const { name, origin, mark, editedAt } = this.#corrections;
     const describe = (item) => ({
-      name: name[item], origin: origin[item], mark: mark[item], isDownloaded: editedAt[item] <= this.downloadedAt,
+      name: name[item],
+      origin: origin[item],
+      mark: mark[item],
+      isDownloaded: editedAt[item] <= this.downloadedAt,
     });
     const edited = [...editedAt.keys()].filter((item) => editedAt[item]);
-    const kind = (item) => `${origin[item]}${mark[item]}${editedAt[item] <= this.downloadedAt}${name[item] ?? ""}`;
-    return [...Map.groupBy(edited, kind).values()].map((items) =>
-      ({ ...describe(items[0]), keys: items.map((item) => this.#spelled[item]).join("") }));
+    const kind = (item) =>
+      `${origin[item]}${mark[item]}${editedAt[item] <= this.downloadedAt}${name[item] ?? ""}`;
+    return [...Map.groupBy(edited, kind).values()].map((items) => ({
+      ...describe(items[0]),
+      keys: items.map((item) => this.#spelled[item]).join(""),
+    }));
   }
 
   /** The last decision about each glyph, with `items` in place of `keys`. The rest is left over. */
   #place(decisions) {
-    const latest = new Map(decisions.flatMap((decision) => spelledKeys(decision.keys).map((key) => [key, decision])));
+    const latest = new Map(
+      decisions.flatMap((decision) => spelledKeys(decision.keys).map((key) => [key, decision])),
+    );
     // What was downloaded may have been edited since, and have come back through --labels.
-    const applies = (item, decision) => decision && !(decision.isDownloaded && this.#result.origin[item] >= Origin.CLUSTER);
-    const items = latest.size ? [...this.#spelled.keys()].filter((item) => applies(item, latest.get(this.#spelled[item]))) : [];
+    const applies = (item, decision) =>
+      decision && !(decision.isDownloaded && this.#result.origin[item] >= Origin.CLUSTER);
+    const items = latest.size
+      ? [...this.#spelled.keys()].filter((item) => applies(item, latest.get(this.#spelled[item])))
+      : [];
     const adopted = Map.groupBy(items, (item) => latest.get(this.#spelled[item]));
     for (const item of items) latest.delete(this.#spelled[item]);
-    this.#leftOver = [...Map.groupBy(latest.keys(), (key) => latest.get(key))]
-      .map(([decision, keys]) => ({ ...decision, keys: keys.join("") }));
+    this.#leftOver = [...Map.groupBy(latest.keys(), (key) => latest.get(key))].map(([decision, keys]) => ({
+      ...decision,
+      keys: keys.join(""),
+    }));
     return [...adopted].map(([{ keys, ...decision }, items]) => ({ ...decision, items }));
   }
 

@@ -14,13 +14,16 @@ function setChildren(parent, children) {
   }
 }
 
-const nearScreen = new IntersectionObserver((entries) => {
-  for (const { target, isIntersecting } of entries) {
-    target.section.isNearScreen = isIntersecting;
-    if (!isIntersecting) target.section.empty();
-    else if (!filled.has(target.section)) target.section.fill();
-  }
-}, { root: $("main"), rootMargin: "400px" });
+const nearScreen = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      target.section.isNearScreen = isIntersecting;
+      if (!isIntersecting) target.section.empty();
+      else if (!filled.has(target.section)) target.section.fill();
+    }
+  },
+  { root: $("main"), rootMargin: "400px" },
+);
 
 /** Give a tile its glyph's name, and say where that name is from. */
 function labelTile(tile, isCaptioned) {
@@ -29,7 +32,8 @@ function labelTile(tile, isCaptioned) {
   const isSuggested = corrections.origin[glyph] === Origin.SUGGESTION;
   if (isCaptioned && text) tile.dataset.caption = text;
   else delete tile.dataset.caption;
-  tile.title = tile.ariaLabel = result.files[glyph] + (isCaptioned && text ? `: ${text}${isSuggested ? " (suggested)" : ""}` : "");
+  tile.title = tile.ariaLabel =
+    result.files[glyph] + (isCaptioned && text ? `: ${text}${isSuggested ? " (suggested)" : ""}` : "");
   tile.classList.toggle("suggested", isSuggested);
 }
 
@@ -52,7 +56,8 @@ class Section {
   }
 
   get element() {
-    if (!this.#element) nearScreen.observe(this.#element = create("section", { section: this, className: this.className }));
+    if (!this.#element)
+      nearScreen.observe((this.#element = create("section", { section: this, className: this.className })));
     return this.#element;
   }
 
@@ -65,7 +70,8 @@ class Section {
   }
 
   fill() {
-    if (!filled.has(this)) this.element.append($(this.isCluster ? "#cluster-parts" : "#section-parts").content.cloneNode(true));
+    if (!filled.has(this))
+      this.element.append($(this.isCluster ? "#cluster-parts" : "#section-parts").content.cloneNode(true));
     filled.add(this);
     this.fillHeader();
     this.fillGlyphs();
@@ -95,7 +101,8 @@ class Section {
     const size = corrections.weigh(this.items);
     const hidden = size - this.glyphs.length;
     if (!this.isCluster) this.part("h2").textContent = this.title;
-    this.part(".size").textContent = count(size, "glyph") + (hidden ? ` (${number(hidden)} not shown)` : "") + this.note;
+    this.part(".size").textContent =
+      count(size, "glyph") + (hidden ? ` (${number(hidden)} not shown)` : "") + this.note;
   }
 
   /** A long section folds its middle away: mistakes gather at the end. */
@@ -104,7 +111,9 @@ class Section {
     const tailStart = glyphs.length - TAIL;
     const folds = tailStart > this.head + TAIL;
     const strays = new Set(glyphs.filter((glyph) => this.isStray(glyph)).slice(0, UNFOLD));
-    const visible = glyphs.filter((glyph, place) => !folds || place < this.head || place >= tailStart || strays.has(glyph));
+    const visible = glyphs.filter(
+      (glyph, place) => !folds || place < this.head || place >= tailStart || strays.has(glyph),
+    );
     this.tiles = new Map(visible.map((glyph) => [glyph, this.#tile(glyph, strays.has(glyph))]));
     const children = [...this.tiles.values()];
     if (visible.length < glyphs.length) {
@@ -165,7 +174,11 @@ class ClusterSection extends Section {
     const elsewhere = name === null ? 0 : nameCounts.get(name) - votes;
     this.title = `Cluster ${name ?? titleOf(this.id)}`;
     this.part(".prototype").replaceChildren(picture(this.glyphs[0]));
-    this.part("b.suggested").textContent = isSuggested ? "suggested" : open ? `suggested for ${number(open)}` : "";
+    this.part("b.suggested").textContent = isSuggested
+      ? "suggested"
+      : open
+        ? `suggested for ${number(open)}`
+        : "";
     this.part("b.mixed").textContent = strays ? `mixed: ${number(strays)} with another name` : "";
     this.part(".parts").textContent = elsewhere ? `split: ${number(elsewhere)} more elsewhere` : "";
     const input = this.part(".name");

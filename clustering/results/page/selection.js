@@ -4,10 +4,7 @@ const THUMBNAILS = 6;
 
 const chosen = () => (selected.size ? [...selected] : current === null ? [] : [current]);
 const sectionAround = (element) => element.closest("section")?.section;
-const describe = (items) => {
-  const size = corrections.weigh(items);
-  return size === 1 && isShown(items[0]) ? result.files[items[0]] : count(size, "glyph");
-};
+const describe = (items) => count(corrections.weigh(items), "glyph");
 let focused = null; // the section that last had the focus
 
 /** A glyph may be in two sections of one view. */
@@ -20,8 +17,8 @@ function renderSelection() {
   const glyphs = chosen();
   document.body.classList.toggle("choosing", glyphs.length > 0);
   $("#thumbnails").replaceChildren(...glyphs.slice(-THUMBNAILS).map(picture));
-  $("#chosen").textContent = describe(glyphs);
-  if (lines.size) renderContext(current ?? (focused?.isCluster ? focused.glyphs[0] : undefined));
+  $("#chosen").textContent = glyphs.length === 1 ? result.files[glyphs[0]] : describe(glyphs);
+  if (lines.size) renderContext(current ?? (focused ?? shown[0])?.glyphs[0]);
 }
 
 function focusGlyph(glyph, section = sectionOf(glyph)) {
@@ -70,10 +67,11 @@ function clearSelection() {
 /** The chosen glyphs that are in sight, or that were selected together with one that is. */
 function chosenInSight() {
   const { top, bottom } = $("main").getBoundingClientRect();
-  const isInSight = (glyph) => [...filled].some(({ tiles }) => {
-    const box = tiles.get(glyph)?.getBoundingClientRect();
-    return box && box.bottom > top && box.top < bottom;
-  });
+  const isInSight = (glyph) =>
+    [...filled].some(({ tiles }) => {
+      const box = tiles.get(glyph)?.getBoundingClientRect();
+      return box && box.bottom > top && box.top < bottom;
+    });
   const together = new Set(lastSelected.some(isInSight) ? lastSelected : []);
   return chosen().filter((glyph) => together.has(glyph) || isInSight(glyph));
 }

@@ -27,17 +27,22 @@ $("#clusters").addEventListener("mousedown", ({ target, button, shiftKey }) => {
   const glyph = target.closest("[role=option]")?.glyph;
   if (glyph === undefined || button !== 0) return;
   if (shiftKey) selectRange(sectionAround(target), undefined, glyph);
-  else if (sectionAround(target).isLine) selected.clear(); // as in a text, a click moves the cursor
+  else if (sectionAround(target).isLine)
+    selected.clear(); // as in a text, a click moves the cursor
   else toggle(glyph);
   renderSelection();
 });
 // The second half of a double click would hit whatever the first one left under the pointer.
 for (const type of ["mousedown", "click"]) {
-  addEventListener(type, (event) => {
-    if (event.detail < 2 || event.target.closest("input, #toolbar, #palette, #introduction")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }, { capture: true });
+  addEventListener(
+    type,
+    (event) => {
+      if (event.detail < 2 || event.target.closest("input, #toolbar, #palette, #introduction, #help")) return;
+      event.preventDefault();
+      event.stopPropagation();
+    },
+    { capture: true },
+  );
 }
 
 $("#move").onsubmit = (event) => {
@@ -46,7 +51,8 @@ $("#move").onsubmit = (event) => {
 };
 $("#whole").onclick = () => submitName(true);
 $("#gather").onclick = gather;
-for (const button of document.querySelectorAll("[data-mark]")) button.onclick = () => setAside(Mark[button.dataset.mark]);
+for (const button of document.querySelectorAll("[data-mark]"))
+  button.onclick = () => setAside(Mark[button.dataset.mark]);
 $("#deselect").onclick = () => {
   const glyph = gathered[0];
   clearSelection();
@@ -70,8 +76,10 @@ addEventListener("beforeunload", (event) => {
 
 renderNotes();
 restore();
+$("#help").open = innerWidth > 640 && !corrections.edits.length;
 if (corrections.edits.length) {
-  const hasWork = ({ items, summary }) => (summary ? summary.name === null || summary.isSuggested : items.some(isOpen));
+  const hasWork = ({ items, summary }) =>
+    summary ? summary.name === null || summary.isSuggested : items.some(isOpen);
   (shown.find(hasWork) ?? shown[0])?.focus("start"); // where the work stopped
 } else {
   shown[0]?.focus();

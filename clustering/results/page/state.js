@@ -23,7 +23,10 @@ const isOpen = (item) => !corrections.isSettled(item);
 const glyphsOf = (cluster) => corrections.members.get(cluster)?.filter(isShown) ?? [];
 const caption = (glyph) => corrections.name[glyph] ?? MARK_WORDS[corrections.mark[glyph]];
 
-const highestTitle = result.titles.reduce((most, title) => Math.max(most, isGenerated(title) ? title.match(/\d+/)[0] : 0), 0);
+const highestTitle = result.titles.reduce(
+  (most, title) => Math.max(most, isGenerated(title) ? title.match(/\d+/)[0] : 0),
+  0,
+);
 
 /** What a cluster is called while it has no name. */
 function titleOf(cluster) {

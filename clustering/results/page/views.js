@@ -17,7 +17,9 @@ const workRank = (() => {
 function orderedClusters() {
   const ranks = [...($("#order").value === "alike" ? result.alikeRank : workRank)];
   for (const parent of corrections.parents) ranks.push(parent === null ? ranks.length : ranks[parent]);
-  return [...ranks.keys()].filter((cluster) => corrections.members.get(cluster)?.length).sort((a, b) => ranks[a] - ranks[b]);
+  return [...ranks.keys()]
+    .filter((cluster) => corrections.members.get(cluster)?.length)
+    .sort((a, b) => ranks[a] - ranks[b]);
 }
 
 function section(Kind, id, items, details = {}) {
@@ -30,14 +32,23 @@ function clusterSections() {
   const { true: singles = [], false: clusters = [] } = Object.groupBy(orderedClusters(), isSingle);
   return [
     ...clusters.map((cluster) => section(ClusterSection, cluster, corrections.members.get(cluster))),
-    section(Section, "singles", singles.flatMap(glyphsOf), { title: "Single glyphs", note: ": choose one and type its name" }),
-    section(Section, "marked", corrections.members.get(MARKED) ?? [], { title: "Set aside", note: ": name one to bring it back" }),
+    section(Section, "singles", singles.flatMap(glyphsOf), {
+      title: "Single glyphs",
+      note: ": choose one and type its name",
+    }),
+    section(Section, "marked", corrections.members.get(MARKED) ?? [], {
+      title: "Set aside",
+      note: ": name one to bring it back",
+    }),
   ];
 }
 
 /** For each name in more than one cluster: its clusters, and then its glyphs from everywhere else. */
 function splitSections() {
-  const homes = Map.groupBy(clusterSections().filter((each) => each.isCluster), (each) => each.summary.name);
+  const homes = Map.groupBy(
+    clusterSections().filter((each) => each.isCluster),
+    (each) => each.summary.name,
+  );
   const named = Map.groupBy(result.order, (item) => corrections.name[item]);
   named.delete(null);
   return [...named].flatMap(([name, items]) => {
@@ -45,7 +56,11 @@ function splitSections() {
     const own = homes.get(name) ?? [];
     const ids = new Set(own.map(({ id }) => id));
     const rest = items.filter((item) => !ids.has(corrections.cluster[item]));
-    const details = { title: `“${name}” elsewhere`, note: ", single or in other clusters", className: "elsewhere" };
+    const details = {
+      title: `“${name}” elsewhere`,
+      note: ", single or in other clusters",
+      className: "elsewhere",
+    };
     return [...own, section(Section, `elsewhere ${name}`, rest, details)];
   });
 }
@@ -53,7 +68,11 @@ function splitSections() {
 function orderLines() {
   const doubt = (glyph) => (!isOpen(glyph) ? 0 : corrections.name[glyph] === null ? 1 : result.doubt[glyph]);
   const whole = [...lines].filter(([, glyphs]) => isWhole(glyphs));
-  lineOrder = whole.map(([key, glyphs]) => ({ key, glyphs, doubt: glyphs.reduce((sum, glyph) => sum + doubt(glyph), 0) }));
+  lineOrder = whole.map(([key, glyphs]) => ({
+    key,
+    glyphs,
+    doubt: glyphs.reduce((sum, glyph) => sum + doubt(glyph), 0),
+  }));
   lineOrder.sort((a, b) => b.doubt - a.doubt);
 }
 
@@ -68,8 +87,13 @@ const VIEWS = {
 
 function render() {
   nameCounts = new Map();
-  corrections.name.forEach((name, item) => nameCounts.set(name, (nameCounts.get(name) ?? 0) + result.weight[item]));
-  const details = { title: "More like these", note: ", the most alike first: select the right ones, and name them" };
+  corrections.name.forEach((name, item) =>
+    nameCounts.set(name, (nameCounts.get(name) ?? 0) + result.weight[item]),
+  );
+  const details = {
+    title: "More like these",
+    note: ", the most alike first: select the right ones, and name them",
+  };
   shown = gathered.length ? [section(Section, "gathered", gathered, details)] : VIEWS[$("#show").value]();
   shown = shown.filter(({ items }) => items.some(isShown));
   document.body.dataset.view = gathered.length ? "gathered" : $("#show").value;
@@ -84,7 +108,13 @@ function render() {
 }
 
 function attach() {
-  setChildren($("#clusters"), shown.slice(0, attached).flatMap(({ rule, element }) => [rule, element]).slice(1));
+  setChildren(
+    $("#clusters"),
+    shown
+      .slice(0, attached)
+      .flatMap(({ rule, element }) => [rule, element])
+      .slice(1),
+  );
 }
 
 /** Fill a section, wherever it is, and its neighbours, so that it stays put and Tab has somewhere to go. */
@@ -99,11 +129,14 @@ function reveal(wanted) {
   for (const each of neighbours) if (!filled.has(each)) each.fill();
 }
 
-new IntersectionObserver(([{ isIntersecting }]) => {
-  if (!isIntersecting || attached >= shown.length) return;
-  attached += ATTACHED;
-  attach();
-}, { root: $("main"), rootMargin: "800px" }).observe($("#end"));
+new IntersectionObserver(
+  ([{ isIntersecting }]) => {
+    if (!isIntersecting || attached >= shown.length) return;
+    attached += ATTACHED;
+    attach();
+  },
+  { root: $("main"), rootMargin: "800px" },
+).observe($("#end"));
 
 function renderProgress() {
   let [kept, named, suggested] = [0, 0, 0];
@@ -114,7 +147,8 @@ function renderProgress() {
     else if (corrections.name[item] !== null) suggested += weight;
   });
   const share = Math.floor((1000 * named) / (kept || 1)) / 10;
-  $("#progress").textContent = `${number(named)} of ${number(kept)} named (${share}%)${suggested ? `, ${number(suggested)} suggested` : ""}`;
+  $("#progress").textContent =
+    `${number(named)} of ${number(kept)} named (${share}%)${suggested ? `, ${number(suggested)} suggested` : ""}`;
   $("#undo").disabled = !corrections.edits.length;
   $("#redo").disabled = !corrections.undone.length;
 }
@@ -128,9 +162,10 @@ function renderNotes() {
   const total = corrections.weigh(result.order);
   const hidden = corrections.weigh(corrections.members.get(HIDDEN) ?? []);
   $("#sample").hidden = total === shownCount;
-  $("#sample").textContent = `This page shows ${number(shownCount)} of ${count(total, "glyph")}: examples of the clusters, and `
-    + "the most doubtful lines. A cluster's name goes to all its glyphs, shown or not."
-    + (hidden ? ` The smallest clusters, with ${count(hidden, "glyph")}, are not shown.` : "");
+  $("#sample").textContent =
+    `This page shows ${number(shownCount)} of ${count(total, "glyph")}: examples of the clusters, and ` +
+    "the most doubtful lines. A cluster's name goes to all its glyphs, shown or not." +
+    (hidden ? ` The smallest clusters, with ${count(hidden, "glyph")}, are not shown.` : "");
   document.body.classList.toggle("named", result.texts.length > 0);
   if (!lines.size) for (const element of document.querySelectorAll(".with-lines")) element.remove();
 }
