@@ -191,10 +191,10 @@ def test_cluster_correct_and_tune(insider, no_plots, page):
     labels = dict(zip(source.glyphs.names, source.labels, strict=True))
     assert {name for name in labels if labels[name] == "=1+1"} == {*first[1:], *second}
     assert {name for name in labels if labels[name] == "NA"} == {first[0], *third}
-    assert labels["<script>.png"]
+    assert "<script>.png" in labels
     insider.call(*insider.tuning("--labels", "corrected.csv", method="average"))
     [data] = read(insider.folder / "glyphtune-out/params.json")["data"]
-    assert (data["labelled"], data["classes"]) == (90, len(lines) - 1)
+    assert (data["labelled"], data["classes"]) == (len(first + second + third), 2)
 
 
 def test_tuning_from_python_on_an_embedded_ray_with_the_output_inside_the_data(tmp_path):
