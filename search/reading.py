@@ -5,10 +5,11 @@ from functools import cache
 from statistics import fmean
 
 import msgspec
+import numpy as np
 from optuna.trial import FrozenTrial
 
 from clustering.errors import InputError
-from clustering.methods.method import Range
+from clustering.methods.method import Parameters, Range
 from clustering.methods.params import Params, choose_params
 from clustering.naming.reading.settings import RANGES, ReadingSettings
 from search.data.books import Book, load_books
@@ -25,6 +26,9 @@ from search.tuning import conclude, searching, storage_of
 from search.workers.pool import Pool
 
 OF_CLUSTERING = ("labels", "method", "holdout", "eps_trials", "subsets", "subset_size")
+# TPE would draw its first ten trials from the whole space, where few points are any good.
+NEAR_TRIALS = 10
+REACH = 0.4  # how far toward the end of a range those trials go
 
 
 def tune_reading(settings: Settings, pool: Pool) -> Params:
@@ -76,14 +80,27 @@ def _tune(search: Search, space: Space, books: Sequence[Book]) -> None:
     say(f"Study {settings.study} in {shown(search.database.url)}")
 
     shipped = [] if settings.from_scratch else [ReadingSettings()._asdict()]
-    points = map(space.admitted, [*shipped, *search.inherited(READING)])
-    search.begin_with(study, [*filter(None, points)], settings.trials)
+    points = [*shipped, *search.inherited(READING)]
+    if shipped and settings.sampler == "tpe":
+        points += _near_the_shipped(space, NEAR_TRIALS - len(points), settings.seed)
+    search.begin_with(study, [*filter(None, map(space.admitted, points))], settings.trials)
     problem = ReadingProblem([book.pages for book in books])
     shared = cache(lambda: search.pool.share(problem))
     search.optimise(study, space, shared, settings.trials, settings.timeout, steps=len(books))
     params = _result(study.ranked_trials()[0], books)
     if params != load_result(search.files, study):
         save_result(search.files, [study], params)
+
+
+def _near_the_shipped(space: Space, count: int, seed: int) -> list[Parameters]:
+    uniform = np.random.default_rng(seed).uniform
+    return [
+        {
+            name: span.default + REACH * (uniform(span.low, span.high) - span.default)
+            for name, span in space.declared.items()
+        }
+        for _ in range(count)
+    ]
 
 
 def _result(best: FrozenTrial, books: Sequence[Book]) -> Params:

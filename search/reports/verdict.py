@@ -1,5 +1,6 @@
 """Whether a result is worth using."""
 
+import math
 import shlex
 from pathlib import Path
 
@@ -37,12 +38,10 @@ def objection(params: Params) -> str | None:
     """Why these parameters are not recommended, or None if they are."""
     if reason := misfit(params):
         return reason
+    if params.score == CER:
+        return _objection_to_reading(params)
     untuned = params.scores.get("untuned_default", {})
     pairs = [(key, value_of(params.scores[key]), value_of(untuned[key])) for key in untuned]
-    if params.score == CER:
-        [(_, after, before)] = pairs
-        is_better = after < before - ROUNDING
-        return None if is_better else f"the shipped settings read no worse (CER {before:.2%})"
     for key, after, before in pairs:
         if after < before - ROUNDING:
             return (
@@ -51,6 +50,22 @@ def objection(params: Params) -> str | None:
             )
     if pairs and all(after <= before + ROUNDING for _, after, before in pairs):
         return "tuning gained nothing here, and glyphsort does as well without --params"
+    return None
+
+
+def _objection_to_reading(params: Params) -> str | None:
+    """Any small change of the settings moves a count of n errors by about the root of n."""
+    shipped = params.scores["untuned_default"]["whole_set"]
+    gain = shipped["value"] - params.scores["whole_set"]["value"]
+    books = zip(shipped["by_book"], params.data, strict=True)
+    chance = math.sqrt(sum(rate / book["characters"] for rate, book in books)) / len(params.data)
+    if gain <= ROUNDING:
+        return f"the shipped settings read no worse (CER {shipped['value']:.2%})"
+    if gain <= chance:
+        return (
+            f"the CER fell by {100 * gain:.2f} points, and chance alone gives {100 * chance:.2f} on "
+            "so little text, so other pages may well be read no better"
+        )
     return None
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 import optuna
 import pytest
 
-from clustering import InputError, glyphsort, glyphtext
+from clustering import InputError, Params, glyphsort, glyphtext
 from clustering.books.typed_pages import fitting_pages, read_typed_scans
 from clustering.methods.params import choose_params
 from clustering.naming.reading.settings import RANGES, ReadingSettings
@@ -17,6 +17,7 @@ from search.data.datasets import load_data
 from search.data.demo_book import write_book
 from search.data.options import DataSettings
 from search.objectives.reading import ReadingProblem
+from search.reports.verdict import objection
 
 SHIPPED = ReadingSettings()._asdict()
 
@@ -40,7 +41,7 @@ def stored(driver):
 
 
 def test_the_result_is_the_lowest_error_and_the_commands_deliver_it(tuned, tmp_path):
-    driver, output = tuned
+    driver, _ = tuned
     study, file = stored(driver), driver.folder / "glyphtune-out/params.json"
     assert study.trials[0].params == {name: SHIPPED[name] for name in RANGES}
     assert len({trial.value for trial in study.trials}) > 1
@@ -50,7 +51,6 @@ def test_the_result_is_the_lowest_error_and_the_commands_deliver_it(tuned, tmp_p
     assert params.reading == SHIPPED | study.best_params
     assert params.describe(100) == choose_params().describe(100)
     assert params.scores["untuned_default"]["whole_set"]["value"] == study.trials[0].value
-    assert ("Not recommended" in output) == (study.best_trial.number == 0)
 
     glyphsort(driver.folder / "one", tmp_path / "run", params=file, parallel=False)
     report = glyphtext(tmp_path / "run", tmp_path / "text", parallel=False)
@@ -78,6 +78,14 @@ def test_the_shipped_settings_alone_are_not_recommended(tuned, no_plots):
     driver, _ = tuned
     output = driver.call(*tuning(driver, "--trials", 1, "--out", "one", books=["two"]))
     assert "Not recommended: the shipped settings read no worse" in output
+
+
+@pytest.mark.parametrize(("errors", "is_recommended"), [(100, False), (92, False), (85, True)])
+def test_a_gain_must_be_more_than_chance(errors, is_recommended):
+    shipped = {"whole_set": {"value": 100 / 2000, "by_book": [100 / 2000]}}
+    scores = {"whole_set": {"value": errors / 2000}, "untuned_default": shipped}
+    params = Params(method="average", score="cer", scores=scores, data=[{"characters": 2000}])
+    assert (objection(params) is None) == is_recommended
 
 
 def test_bad_input_is_refused(tuned):
