@@ -115,7 +115,8 @@ def scaling(shared: Path, name: str, trials: int, rounds: int) -> None:
     table(f"Trials on {name}", ["Workers", "Trials a minute", "Gain"], rows)
     print(
         f"\nA trial takes {one.computing / trials:.2f} s, and {between * 1000:.0f} ms pass between "
-        f"two. Preparation and results take {one.whole - one.trials:.1f} s."
+        f"two. Preparation and results take {one.whole - one.trials:.1f} s. The estimates assume "
+        "that no two workers can spend the time between trials at once."
     )
 
 

@@ -84,7 +84,7 @@ def _tune(search: Search, space: Space, books: Sequence[Book]) -> None:
     if shipped and settings.sampler == "tpe":
         points += _near_the_shipped(space, NEAR_TRIALS - len(points), settings.seed)
     search.begin_with(study, [*filter(None, map(space.admitted, points))], settings.trials)
-    problem = ReadingProblem([book.pages for book in books])
+    problem = ReadingProblem([book.pages for book in books], [book.shipped_error for book in books])
     shared = cache(lambda: search.pool.share(problem))
     search.optimise(study, space, shared, settings.trials, settings.timeout, steps=len(books))
     params = _result(study.ranked_trials()[0], books)

@@ -63,8 +63,8 @@ def _objection_to_reading(params: Params) -> str | None:
         return f"the shipped settings read no worse (CER {shipped['value']:.2%})"
     if gain <= chance:
         return (
-            f"the CER fell by {100 * gain:.2f} points, and chance alone gives {100 * chance:.2f} on "
-            "so little text, so other pages may well be read no better"
+            f"the CER fell by {100 * gain:.2f} points, and chance alone gives {100 * chance:.2f} "
+            "on so little text, so other pages may well be read no better"
         )
     return None
 

@@ -107,8 +107,8 @@ def test_a_text_that_is_not_its_pages_is_left_out(tmp_path):
     assert shipped.rate < 0.02
 
     reported = []
-    outcome = ReadingProblem([pages, pages])(SHIPPED, reported.append)
-    assert reported == [outcome.value] == [shipped.rate]
+    outcome = ReadingProblem([pages, pages], [0.9, 0.5])(SHIPPED, reported.append)
+    assert (reported, outcome.value) == ([(shipped.rate + 0.5) / 2], shipped.rate)
 
 
 def test_a_trial_reads_only_some_of_many_typed_pages(tmp_path):
