@@ -14,6 +14,7 @@ from clustering.shapes.threads import row_slices
 EXAMINED = 1500  # members of a larger cluster, on which its halves are found
 HEIGHT_WEIGHT, ASPECT_WEIGHT, LIFT_WEIGHT = 0.3, 0.3, 0.5  # beside a description of length 1
 LOOSE_SPECK = 0.25  # the share of its outline that counts for a speck that stands on no line
+CAPITAL = 0.15  # the peak that a squared difference in log height stands for, within a line
 OWN_HEIGHT = 0.4  # off a line, this share of a glyph's log height is put down to its type
 WIDEST_SEPARATION = 10  # in standard deviations: more comes from copies, and proves no more
 OTHER_SCAN = 0.15  # the share of the evidence that counts if the halves never share a page
@@ -84,6 +85,9 @@ class Judge(NamedTuple):
         contrasts = (seconds / sizes - ~seconds / (count - sizes)).T.astype(np.float32)
         axes = shapes.frame.axes
         peaks = by_cell(contrasts @ rows[:, : axes.shape[1]], axes).max(1)
+        if shapes.lifts.any():
+            heights = contrasts @ log_sizes(shapes.sizes_on_line()[:, 0])
+            peaks = np.maximum(peaks, CAPITAL * heights**2)
         gaps = separations(components, seconds).clip(1, WIDEST_SEPARATION)
         trust = self.trust(np.minimum(sizes, count - sizes))
         trust *= np.exp(-self.size_doubt * abs(contrasts @ _type_sizes(shapes)))
