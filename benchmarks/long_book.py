@@ -56,7 +56,7 @@ def measure(program, *arguments):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_full_info().pss for each in family))
         with suppress(psutil.TimeoutExpired):
-            process.wait(0.3)
+            process.wait(min(0.1 + (time.perf_counter() - start) / 10, 1))  # looking takes CPU too
     assert process.returncode == 0
     return time.perf_counter() - start, peak / 1e6, process.stdout.read()
 

@@ -60,7 +60,8 @@ class Book:
         if page is None or not self.reader:
             return self._as_they_stand(own), page
         known, names = self._as_read(own, page), self.run.names.take(own)
-        read = self.reader.read(page.pieces, _settled(known, names, page.pieces.lines(known)))
+        settled = _settled(known, names, page.pieces.lines(known))
+        read = self.reader.read(page.pieces, settled, guess=known)
         # Typed text says where its words begin.
         typed = known[names.origins == Origin.LABEL]
         lines = page.pieces.lines(read)

@@ -22,7 +22,7 @@ def with_bound_shapes_joined(pieces: Pieces, cut: np.ndarray) -> np.ndarray:
         np.where(touch, pairs, -1), return_inverse=True, return_counts=True
     )
     # The pair must account for most prints of either of its shapes, if that one is narrow.
-    prints = np.where(_is_narrow(pieces, cut), np.bincount(shapes + 1)[shapes + 1], np.inf)
+    prints = np.where(is_narrow(pieces, cut), np.bincount(shapes + 1)[shapes + 1], np.inf)
     needed = np.maximum(BOUND * np.minimum(prints[:-1], prints[1:]), FEWEST_BOUND)
     is_first = np.append(True, ~(touch & (counts[kinds] >= needed) | _are_twin_marks(pieces, cut)))
     return as_runs(cut["first"][is_first], cut["end"][np.roll(is_first, -1)])
@@ -40,7 +40,7 @@ def _are_twin_marks(pieces: Pieces, cut: np.ndarray) -> np.ndarray:
     return is_mark[:-1] & is_mark[1:] & is_close & (abs(np.diff(middles)) < X_HEIGHT / 8)
 
 
-def _is_narrow(pieces: Pieces, runs: np.ndarray) -> np.ndarray:
+def is_narrow(pieces: Pieces, runs: np.ndarray) -> np.ndarray:
     return np.diff(pieces.boxes(runs)[:, ::2])[:, 0] <= NARROW
 
 
@@ -81,10 +81,10 @@ def explained(
     first, end = cut["first"][prints], cut["end"][prints]
     before, after = np.roll(cut["first"], 1)[prints], np.roll(cut["end"], -1)[prints]
     wholes = np.array([runs.at(before, end), runs.at(first, after), runs.at(before, after)])
-    is_narrow = _is_narrow(pieces, cut[prints])
+    narrow = is_narrow(pieces, cut[prints])
     whole = explaining(wholes, JOINED, sizes < 0).max(0)
     is_fragment = (share(whole > sizes[shapes]) > EXPLAINED) | (
-        share((whole > 0) & is_narrow) > MOSTLY
+        share((whole > 0) & narrow) > MOSTLY
     )
     middles = np.minimum(first + np.arange(1, MOST_PIECES)[:, None], end)
     halves = np.array([runs.at(first, middles), runs.at(middles, end)])

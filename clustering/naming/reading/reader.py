@@ -10,6 +10,7 @@ from clustering.naming.reading.candidates import NOISE, READ, UNDECIDED, Candida
 from clustering.naming.reading.context import LINE_END, SPACE, STRANGER, count_sequences
 from clustering.naming.reading.decoding import cheapest_ways
 from clustering.naming.reading.direction import reordered
+from clustering.naming.reading.fragments import is_narrow
 from clustering.naming.reading.settings import ReadingSettings
 from clustering.naming.reading.sorts import Sorts, learn_sorts
 from clustering.naming.reading.spacing import Spacing, learn_spacing
@@ -17,7 +18,8 @@ from clustering.pages.pieces import Pieces, as_runs
 from clustering.shapes.on_line import principal_axes
 
 NOTHING = np.empty(0, READ)
-BATCH = 1500  # runs described at once, so that their pictures stay in the processor's cache
+BATCH = 3000  # runs described at once, to bound memory
+CLEAR = 1.15  # a distance from a sort
 TYPICAL = 1.15  # an example this near another symbol's common shape may be a slip,
 SLIP_MARGIN = 0.4  # and is one if its own symbol's are this much further
 
@@ -31,27 +33,46 @@ class Reader(NamedTuple):
     sequences: np.ndarray
     settings: ReadingSettings
 
-    def read(self, pieces: Pieces, settled: np.ndarray = NOTHING) -> np.ndarray:
-        """The glyphs of a page, as READ. Those in `settled` keep their pieces and symbols."""
-        changes = np.zeros(len(pieces.table) + 1, int)
-        np.add.at(changes, settled["first"], 1)
-        np.add.at(changes, settled["end"], -1)
-        is_settled = np.cumsum(changes)[:-1] > 0
-        settled_before, runs = np.append(0, np.cumsum(is_settled)), pieces.runs()
-        runs = runs[settled_before[runs["first"]] == settled_before[runs["end"]]]
-        undecided = settled[settled["symbol"] == UNDECIDED]
-        runs = np.append(runs, as_runs(undecided["first"], undecided["end"]))
+    def read(
+        self, pieces: Pieces, settled: np.ndarray = NOTHING, guess: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The glyphs of a page, as READ. Those in `settled` keep their pieces and symbols.
 
+        The runs of `guess`, by default the connected ink, are tried first. Those that clearly have
+        a known shape are not cut, nor joined to each other unless one is as narrow as a stem.
+        That saves most of the work.
+        """
+        first_tries = pieces.stacks() if guess is None else as_runs(guess["first"], guess["end"])
+        undecided = settled[settled["symbol"] == UNDECIDED]
+        first_tries = first_tries[_covered(pieces, settled, first_tries) == 0]
+        first_tries = np.append(first_tries, as_runs(undecided["first"], undecided["end"]))
         decided = settled[settled["symbol"] > NOISE]
-        found = [(decided, np.zeros(len(decided)))]
-        for start in range(0, len(runs), BATCH):
-            candidates = Candidates.of(pieces, runs[start : start + BATCH], self.settings)
-            found.append(candidates.options(self.sorts.distances(candidates.descriptions)))
-        skips = np.where(is_settled, np.inf, noise_costs(pieces, self.settings))
-        for first, end in settled[settled["symbol"] == NOISE][["first", "end"]].tolist():
-            skips[first:end] = 0
-        options, costs = map(np.concatenate, zip(*found, strict=True))
-        return self._choose(pieces, options, costs, skips)
+        options, costs, distances = self._options(pieces, first_tries)
+        clear = first_tries[distances < CLEAR]
+
+        runs = pieces.runs()
+        tried_end = np.zeros(len(pieces.table) + 1, int)
+        tried_end[first_tries["first"]] = first_tries["end"]
+        is_inside = np.append(_mask(pieces, clear), False)
+        is_inside[clear["first"]] = False
+        runs = runs[
+            (_covered(pieces, settled, runs) == 0)
+            & (
+                _covered(pieces, clear[~is_narrow(pieces, clear)], runs)
+                < runs["end"] - runs["first"]
+            )
+            & ~(is_inside[runs["first"]] | is_inside[runs["end"]])
+            & (tried_end[runs["first"]] != runs["end"])
+        ]
+        more_options, more_costs, _ = self._options(pieces, runs)
+        skips = np.where(_mask(pieces, settled), np.inf, noise_costs(pieces, self.settings))
+        skips[_mask(pieces, settled[settled["symbol"] == NOISE])] = 0
+        return self._choose(
+            pieces,
+            np.concatenate([decided, options, more_options]),
+            np.concatenate([np.zeros(len(decided)), costs, more_costs]),
+            skips,
+        )
 
     def read_among(
         self, pieces: Pieces, candidates: Candidates, distances: np.ndarray
@@ -70,6 +91,18 @@ class Reader(NamedTuple):
         ):
             tokens.setdefault(line, []).extend([" "] * starts + [names[symbol] or UNNAMED])
         return {line: "".join(reordered(own)).strip() for line, own in tokens.items()}
+
+    def _options(
+        self, pieces: Pieces, runs: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The readings to try and their costs, and each run's distance from the nearest sort."""
+        found = [(NOTHING, np.zeros(0), np.zeros(0))]
+        for start in range(0, len(runs), BATCH):
+            candidates = Candidates.of(pieces, runs[start : start + BATCH], self.settings)
+            distances = self.sorts.distances(candidates.descriptions)
+            found.append((*candidates.options(distances), distances.min(1, initial=np.inf)))
+        options, costs, nearest = map(np.concatenate, zip(*found, strict=True))
+        return options, costs, nearest
 
     def _choose(
         self, pieces: Pieces, options: np.ndarray, costs: np.ndarray, skips: np.ndarray
@@ -93,6 +126,19 @@ class Reader(NamedTuple):
         read = options[chosen]
         read["starts_word"] = starts_word
         return read
+
+
+def _mask(pieces: Pieces, runs: np.ndarray) -> np.ndarray:
+    """Whether each piece is in one of the runs."""
+    size = len(pieces.table) + 1
+    changes = np.bincount(runs["first"], minlength=size) - np.bincount(runs["end"], minlength=size)
+    return np.cumsum(changes)[:-1] > 0
+
+
+def _covered(pieces: Pieces, cover: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """How many pieces of each of `runs` are in a run of `cover`."""
+    before = np.append(0, np.cumsum(_mask(pieces, cover)))
+    return before[runs["end"]] - before[runs["first"]]
 
 
 def learn_reader(
