@@ -15,7 +15,7 @@ from clustering.books.work import Work
 from clustering.errors import InputError
 from clustering.files.boxed import Boxed, glyph_names
 from clustering.files.finding import check_size, report_unreadable
-from clustering.files.pages import find_pages
+from clustering.files.pages import Pages, find_pages
 from clustering.files.scans import Scan
 from clustering.files.sources import Source
 from clustering.glyphs import Glyphs
@@ -49,12 +49,16 @@ def cut_book(
     settings: ReadingSettings,
     work: Work,
     *,
+    only: Pages | None = None,
     earlier: Named | None = None,
     carries_cut_glyphs: bool = True,
     skip_unreadable: bool = False,
 ) -> CutBook:
-    """Fill `folder` with the pages' pieces. `earlier` holds the named glyphs of another volume."""
-    root, scans, skipped = find_pages(path, skip_unreadable=skip_unreadable)
+    """Fill `folder` with the pages' pieces. `earlier` holds the named glyphs of another volume.
+
+    `only` lists the pages to take, if not all of `path`.
+    """
+    root, scans, skipped = only or find_pages(path, skip_unreadable=skip_unreadable)
     numbers = range(len(scans))
     # One thread each, or the last digits would depend on the number of cores.
     with threadpool_limits(1):

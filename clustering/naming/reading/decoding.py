@@ -32,7 +32,7 @@ def cheapest_ways(
     costs: np.ndarray,
     noise_costs: np.ndarray,
     bearings: np.ndarray,
-    threshold: float,
+    thresholds: np.ndarray,
     slope: float,
     sequences: np.ndarray,
     context_weight: float,
@@ -41,7 +41,8 @@ def cheapest_ways(
 
     Option k reads the pieces from `firsts[k]` to `ends[k]`, whose core spans `edges[k]`, as
     `symbols[k]` (-1 if unknown) at `costs[k]`. Options are ordered by their first piece. A piece
-    may also be passed over, at its cost in `noise_costs`.
+    may also be passed over, at its cost in `noise_costs`. A gap over its line's entry in
+    `thresholds` is probably a space.
     """
     ways: Any = np.zeros((len(noise_costs) + 1, BEAM), WAY)  # numba reads fields as attributes
     ways.total[:] = np.inf
@@ -67,7 +68,7 @@ def cheapest_ways(
                     if way.last >= 0:
                         gap = edges[k, 0] - edges[way.last, 1]
                         gap -= bearings[symbols[k], 0] + bearings[symbols[way.last], 1]
-                        odds = slope * (gap - threshold)
+                        odds = slope * (gap - thresholds[line])
                     for space in (False, True):
                         against = -odds if space else odds
                         if against >= SUREST_SPACE:

@@ -118,7 +118,7 @@ class Reader(NamedTuple):
             costs[order],
             skips,
             self.spacing.bearings,
-            self.spacing.threshold,
+            self.spacing.thresholds(pieces),
             self.spacing.slope * self.settings.space_weight,
             self.sequences,
             self.settings.context_weight,

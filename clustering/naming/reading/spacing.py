@@ -1,6 +1,7 @@
 """Where words begin: how wide a gap is, once the letters beside it are allowed for."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from clustering.pages.strips import X_HEIGHT
 USUAL_THRESHOLD = 0.42 * X_HEIGHT
 USUAL_SLOPE = 1.0  # of the log odds of a space, for each column
 SLOPES = (0.5, 0.8, 1.2)
+WIDEST_SPACING = 1.5 * X_HEIGHT  # letters that stand further apart are the cells of a table
 FEW = 4  # this many gaps count as much as the guess that a symbol is like the others
 
 
@@ -19,6 +21,17 @@ class Spacing(NamedTuple):
     bearings: np.ndarray
     threshold: float
     slope: float
+
+    def thresholds(self, pieces: Pieces) -> np.ndarray:
+        """For each line that has ink. That of a letter-spaced heading is wider."""
+        firsts, starts = pieces.stacks()["first"], pieces.line_starts()
+        gaps, found = pieces.gaps()[1][firsts], np.full(len(starts) - 1, self.threshold)
+        for line, (start, end) in enumerate(pairwise(np.searchsorted(firsts, starts).tolist())):
+            if end - start > FEW:
+                narrow = sorted(gaps[start + 1 : end].tolist())[(end - start) // 3]
+                if 0.8 * self.threshold < narrow < WIDEST_SPACING:
+                    found[line] = 1.5 * narrow + 3
+        return found
 
 
 def guess_spacing(gaps: np.ndarray, count: int) -> Spacing:
