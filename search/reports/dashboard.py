@@ -77,21 +77,23 @@ class StudyPage:
 
 
 def _parameters_figure(study: StoredStudy, score: str) -> Figure | None:
+    """One parameter at a time, chosen from a menu: the dashboard gives a figure little room."""
     if not (panels := panels_of(study)):
         return None
-    traces, axes = [], {}
-    for column, panel in enumerate(panels, 1):
+    traces, axes, buttons = [], [], []
+    for panel in panels:
         name = html.escape(panel.title)
+        kind = "category" if panel.is_category else "log" if panel.is_log else "linear"
+        axes.append({"xaxis": {"title": {"text": name}, "type": kind}})
         mode = "lines+markers" if len(panels) == 1 else "markers"
-        dots = {"x": panel.positions, "y": panel.values, "xaxis": f"x{column}"}
+        dots = {"x": panel.positions, "y": panel.values, "visible": panel is panels[0]}
         traces.append({"type": "scatter", "mode": mode, "name": name, **dots})
-        axes[f"xaxis{column}"] = {
-            "title": {"text": name},
-            "type": "log" if panel.is_log else "-",
-            "domain": [(column - 0.93) / len(panels), (column - 0.07) / len(panels)],
-        }
-    over = traces[0]["name"] if len(panels) == 1 else "each parameter"
-    return _titled(traces, axes, f"{score} over {over}", score)
+        only_this = {"visible": [each is panel for each in panels]}
+        buttons.append({"label": name, "method": "update", "args": [only_this, axes[-1]]})
+    if len(panels) == 1:
+        return _titled(traces, axes[0], f"{score} over {traces[0]['name']}", score)
+    menu = {"buttons": buttons, "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+    return _titled(traces, axes[0] | {"updatemenus": [menu]}, f"{score} over each parameter", score)
 
 
 def _eps_figure(curve: Curve, score: str) -> Figure:

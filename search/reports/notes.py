@@ -23,11 +23,11 @@ def write_note(files: FileStore, study: StoredStudy, search: SearchRecord | None
         parts.append("**Superseded:** stage 1 has another best trial now. Do not use this EPS.")
     elif search:
         parts += _result(study, search)
-    held = f"; {definition['holdout']:.0%} of the images are held out" * bool(definition["holdout"])
+    held = f"; {definition['holdout']:.0%} of the images are held out"
     parts += [
         _as_text(_task(study)),
         "\n".join(f"- {_as_text(describe_set(each))}" for each in definition["data"]),
-        f"Seed {definition['seed']}{held}.",
+        f"Seed {definition['seed']}{'' if definition['score'] == CER else held}.",
     ]
     if link := files.link(study, CONFUSIONS):
         parts += ["### The best trial's worst confusions", f"![The worst confusions]({link})"]

@@ -14,6 +14,10 @@ class Panel(NamedTuple):
     best: Any  # the position of the best trial; None if it lacks this parameter
     is_log: bool
 
+    @property
+    def is_category(self) -> bool:
+        return isinstance(self.positions[0], str)
+
 
 def panels_of(study: StoredStudy) -> list[Panel]:
     trials = study.ranked_trials()
@@ -25,5 +29,7 @@ def panels_of(study: StoredStudy) -> list[Panel]:
         best = dots[0][0] if name in trials[0].params else None
         positions, values = map(list, zip(*sorted(dots), strict=True))
         title = study.definition["titles"].get(name, name)
-        panels.append(Panel(title, positions, values, best, getattr(distribution, "log", False)))
+        # Over less than a factor of ten, a logarithmic axis has too few marks.
+        is_log = getattr(distribution, "log", False) and positions[-1] >= 10 * positions[0]
+        panels.append(Panel(title, positions, values, best, is_log))
     return panels

@@ -38,7 +38,7 @@ def plot_first_stage(path: Path, study: StoredStudy) -> None:
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.xaxis.set_major_formatter("{x:g}")
             axes.minorticks_off()
-        elif not isinstance(panel.positions[0], str):
+        elif not panel.is_category:
             axes.locator_params(axis="x", nbins=5)
         axes.locator_params(axis="y", nbins=5)
         axes.set_xlabel(panel.title, parse_math=False)

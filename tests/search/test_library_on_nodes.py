@@ -2,6 +2,7 @@
 
 import pytest
 from filelock import FileLock
+from typed_books import assert_read, print_book, states
 
 from applying import assert_read, states
 from driving import ROOT, Driver, finish

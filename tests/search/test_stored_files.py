@@ -3,11 +3,13 @@
 import json
 import shutil
 
+import optuna
+import optuna_dashboard
 import pytest
 from PIL import Image
 
 from clustering.results.reading import read_run
-from driving import ROOT, studies
+from driving import ROOT, optuna_storage, studies
 
 
 @pytest.fixture(
@@ -22,7 +24,7 @@ def stored(request, insider):
     return folder
 
 
-def test_a_study_exports_and_resumes(insider, stored):
+def test_a_study_exports_and_resumes(insider, no_plots, stored):
     url = f"sqlite:///{stored}/study.db"
     insider.call("export", "--storage", url, "--out", "again")
     for name in ("params.json", "params-dbscan.json"):
@@ -35,6 +37,16 @@ def test_a_study_exports_and_resumes(insider, stored):
     after = studies(url)
     assert [trials[:3] for trials in after] == before
     assert [len(trials) for trials in after] == [3, 3, 5, 5]
+
+    insider.call("run", *data, "--trials", 6, "--method", "average", "--storage", url)
+    extended = studies(url)[0]
+    assert len(extended) == 6
+    assert all(trial.distributions == before[0][0].distributions for trial in extended)
+    assert insider.read()["version"] == 1
+    with optuna_storage(url) as storage:
+        for name in optuna.get_all_study_names(storage):
+            note = optuna_dashboard.get_note(optuna.load_study(study_name=name, storage=storage))
+            assert note.endswith("\n---\n")  # no line of the old note is taken for a remark
 
 
 def test_parameters_and_earlier_runs_still_sort(insider, stored):
