@@ -106,6 +106,18 @@ def trial_rows(problem: Problem, folder: Path) -> Iterator[list[object]]:
     yield ["`average`, a trial", f"{seconds(Problem.of(method, sets), method.defaults):.2f} s", ""]
 
 
+@contextlib.contextmanager
+def full_ray(folder: str) -> Iterator[None]:
+    """Tune needs more of Ray than glyphtune embeds. These settings keep it on loopback."""
+    Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
+    quiet = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    os.environ.update(quiet, HOME=folder)
+    import ray
+
+    with ray.init("local", num_cpus=2, include_dashboard=False, logging_level=logging.ERROR):
+        yield
+
+
 def run_stage(url: URL, pool: Pool, objective: Callable, count: int, workers: int) -> float:
     """Seconds a trial."""
     pool.workers, name = workers, uuid.uuid4().hex
@@ -134,7 +146,9 @@ def run_tune(url: URL, trials: int, workers: int, folder: str) -> float:
             lambda point: {"value": point["q"], "at": time.time()},
             param_space={"q": tune.uniform(0, 1)},
             tune_config=config,
-            run_config=tune.RunConfig(storage_path=folder, verbose=0),
+            run_config=tune.RunConfig(
+                storage_path=folder, verbose=0, failure_config=tune.FailureConfig(fail_fast=True)
+            ),
         )
         # From the first result to the last, which leaves out Tune's start-up.
         with contextlib.redirect_stdout(io.StringIO()):
@@ -144,7 +158,7 @@ def run_tune(url: URL, trials: int, workers: int, folder: str) -> float:
 
 def overhead_rows(urls: dict[str, URL], pool: Pool, folder: str) -> Iterator[list[object]]:
     def empty(parameters: dict[str, float], report: object) -> Outcome:
-        return Outcome(parameters["q"], ATTRIBUTES)
+        return Outcome(parameters["q"], {})
 
     for name, url in urls.items():
         run_stage(url, pool, empty, 40, 2)  # so that the workers have their imports
@@ -218,7 +232,7 @@ def main(sus: Path, release: Path | None, postgres: str | None, listing: Path | 
             table("The whole process on 5000 images", header, process_rows(listing, folder))
 
         os.environ["TUNE_DISABLE_AUTO_CALLBACK_LOGGERS"] = "1"
-        with Pool(None, 2) as pool:
+        with full_ray(folder), Pool(None, 2) as pool:
             logging.disable(logging.WARNING)
             if listing:
                 gain = f"Gain: median (and range) of {ROUNDS}"

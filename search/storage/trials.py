@@ -151,11 +151,18 @@ class _Snapshot:
     def __init__(self, storage: RDBStorage) -> None:
         self._storage = optuna.storages.get_storage(storage)  # it reads only what has changed
         self._trials: list[FrozenTrial] = []
+        self._fetched: dict[int, FrozenTrial] = {}  # by id; `ask` and `tell` both fetch the trial
 
     def refresh(self, study_id: int) -> list[FrozenTrial]:
         trials = self._storage.get_all_trials(study_id, deepcopy=False)
         self._trials = [_as_pruned(trial) if trial.state == FAIL else trial for trial in trials]
+        self._fetched = {}
         return trials
+
+    def get_trial(self, trial_id: int) -> FrozenTrial:
+        if trial_id not in self._fetched:
+            self._fetched[trial_id] = self._storage.get_trial(trial_id)
+        return self._fetched[trial_id]
 
     def get_all_trials(
         self, study_id: int, deepcopy: bool = True, states: Container[TrialState] | None = None
