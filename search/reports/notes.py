@@ -13,6 +13,7 @@ from search.storage.results import SearchRecord, value_of, winner_of
 from search.storage.studies import StoredStudy
 
 RULE = "---"
+SET_LINE = re.compile(r"^- .*: \d+ images\\, \d+ labelled in \d+ classes$", re.MULTILINE)
 
 
 def write_note(files: FileStore, study: StoredStudy, search: SearchRecord | None) -> str:
@@ -36,6 +37,8 @@ def write_note(files: FileStore, study: StoredStudy, search: SearchRecord | None
 
 def with_remarks(note: str, before: str, shown: str) -> str:
     """`note`, and under it each line that a person added to or changed in the note `before`."""
+    # The oldest studies did not record their note, and its sets may have other names by now.
+    before = before or "\n".join(SET_LINE.findall(shown))
     ours = Counter(before.splitlines()) | Counter(note.splitlines())
     remarks: list[str] = []
     for line in shown.splitlines():
