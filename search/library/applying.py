@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +35,14 @@ def apply_to_books(options: Options, pool: Pool) -> None:
     outcomes: dict[Path, Outcome | str] = {
         book: f"{book}: no such file or folder" for book in books if book not in folders
     }
-    for book, outcome in _processed(folders, recipe, pool):
-        outcomes[book] = outcome
-        heading = f"{len(outcomes)}/{len(books)} {names[book]}"
-        if isinstance(outcome, str):
-            say(f"{heading} failed: {outcome}")
-        elif outcome.log:
-            say("\n  ".join([heading, *outcome.log]))
+    with closing(_processed(folders, recipe, pool)) as ended:
+        for book, outcome in ended:
+            outcomes[book] = outcome
+            heading = f"{len(outcomes)}/{len(books)} {names[book]}"
+            if isinstance(outcome, str):
+                say(f"{heading} failed: {outcome}")
+            elif outcome.log:
+                say("\n  ".join([heading, *outcome.log]))
     show_table(
         ["Book", "State", "Pages", "Named", "Doubtful pages"],
         ([names[book], *_cells(outcomes[book])] for book in books),
@@ -53,7 +55,7 @@ def apply_to_books(options: Options, pool: Pool) -> None:
 
 def _processed(
     folders: Mapping[Path, Path], recipe: Recipe, pool: Pool
-) -> Iterator[tuple[Path, Outcome | str]]:
+) -> Generator[tuple[Path, Outcome | str], None, None]:
     """Each book as it ends, with its outcome or the cause of its failure."""
     waiting, crashes = deque(folders), Counter[Path]()
     running: dict[Any, Path] = {}
