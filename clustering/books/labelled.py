@@ -1,7 +1,6 @@
 """The labelled pages of a book as one set of glyphs, to tune a clustering on."""
 
 import tempfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from clustering.books.cutting import cut_book
 from clustering.books.folder import BookFolder
-from clustering.books.typed_pages import typed_text
+from clustering.books.typed_pages import read_knowns, typed_text
 from clustering.books.work import Work
 from clustering.errors import InputError
-from clustering.files.known import Known, what_is_known
-from clustering.files.pages import find_pages
+from clustering.files.pages import Pages, find_pages
 from clustering.files.sources import Source
 from clustering.files.stamps import keys_of
 from clustering.naming.given import read_names
@@ -25,21 +23,24 @@ def load_labelled_book(path: Path, csv: Path | None, *, skip_unreadable: bool) -
 
     None if boxes are all there is, so that nothing needs to be cut.
     """
-    root, scans, _ = find_pages(path, skip_unreadable=skip_unreadable)
-    knowns: list[Known] = []
-    for scan in scans:
-        with suppress(InputError):  # the loader reports it
-            knowns.append(what_is_known(root, scan))
-    if not csv and not any(map(typed_text, knowns)):
-        if len(knowns) < len(scans) or any(each.layout and each.layout.glyphs for each in knowns):
+    root, scans, skipped = find_pages(path, skip_unreadable=skip_unreadable)
+    knowns, unread = read_knowns(root, scans, skip_unreadable)
+    typed = {scan for scan, known in knowns.items() if typed_text(known)}
+    boxed = {scan for scan, known in knowns.items() if known.layout and known.layout.glyphs}
+    if not csv and not typed:
+        if boxed:
             return None
         raise InputError(
             f"{path}: its pages have no labels; save the text of a few as STEM.txt beside their "
             "scans, or give --labels"
         )
+    wanted = [scan for scan in knowns if csv or scan in typed or scan in boxed]
+    only = Pages(root, wanted, [*skipped, *unread])
     with tempfile.TemporaryDirectory() as temporary:
         folder, work = BookFolder(Path(temporary)), Work(parallel=False)
-        book = cut_book(path, folder, ReadingSettings(), work, skip_unreadable=skip_unreadable)
+        book = cut_book(
+            path, folder, ReadingSettings(), work, only=only, skip_unreadable=skip_unreadable
+        )
     source, names = book.source, book.names
     if csv:
         keys = keys_of(source.glyphs, source.scans)

@@ -51,24 +51,33 @@ def typed_text(known: Known) -> str:
     return (known.text or "\n".join(line.text for line in lines)).strip()
 
 
+def read_knowns(
+    root: Path, scans: Sequence[Scan], skip_unreadable: bool
+) -> tuple[dict[Scan, Known], list[str]]:
+    """What the files beside each page know, and a line for each page that was skipped."""
+    knowns, errors = {}, []
+    for scan in scans:
+        try:
+            knowns[scan] = what_is_known(root, scan)
+        except InputError as error:
+            errors.append(str(error))
+    return knowns, report_unreadable(str(root), errors, len(scans), bool(knowns), skip_unreadable)
+
+
 def read_typed_scans(path: Path, skip_unreadable: bool) -> tuple[list[TypedScan], list[str]]:
     """As many typed pages as a reader learns from, from all over the book; and what was skipped."""
     root, scans, skipped = find_pages(path, skip_unreadable=skip_unreadable)
-    sizes, errors, chosen = {}, [], []
-    for scan in scans:
-        try:
-            if text := typed_text(what_is_known(root, scan)):
-                sizes[scan] = len(text)
-        except InputError as error:
-            errors.append(str(error))
+    knowns, unread = read_knowns(root, scans, skip_unreadable)
+    sizes = {scan: len(text) for scan, known in knowns.items() if (text := typed_text(known))}
+    chosen, errors = [], []
     enough = -(-TYPED_ENOUGH * len(sizes) // max(sum(sizes.values()), 1))
     count, typed = min(len(sizes), max(enough, MOST_FOLDS), MOST_TESTED), list(sizes)
     for scan in (typed[step * len(typed) // count] for step in range(count)):
         try:
-            chosen.append(TypedScan(scan, read_page(root, scan), what_is_known(root, scan)))
+            chosen.append(TypedScan(scan, read_page(root, scan), knowns[scan]))
         except InputError as error:
             errors.append(str(error))
-    unread = report_unreadable(str(root), errors, len(scans), True, skip_unreadable)
+    unread += report_unreadable(str(root), errors, len(scans), True, skip_unreadable)
     return chosen, [*skipped, *unread]
 
 

@@ -54,16 +54,20 @@ def objection(params: Params) -> str | None:
 
 
 def _objection_to_reading(params: Params) -> str | None:
-    """Any small change of the settings moves a count of n errors by about the root of n."""
+    """Any change of the settings moves a count of n errors by about the root of n.
+
+    The luckiest of some dozens of trials gains twice as much.
+    """
     shipped = params.scores["untuned_default"]["whole_set"]
     gain = shipped["value"] - params.scores["whole_set"]["value"]
     books = zip(shipped["by_book"], params.data, strict=True)
-    chance = math.sqrt(sum(rate / book["characters"] for rate, book in books)) / len(params.data)
+    variance = sum(rate / book["characters"] for rate, book in books)
+    chance = 2 * math.sqrt(variance) / len(params.data)
     if gain <= ROUNDING:
         return f"the shipped settings read no worse (CER {shipped['value']:.2%})"
     if gain <= chance:
         return (
-            f"the CER fell by {100 * gain:.2f} points, and chance alone gives {100 * chance:.2f} "
+            f"the CER fell by {100 * gain:.2f} points, and luck can give {100 * chance:.2f} "
             "on so little text, so other pages may well be read no better"
         )
     return None

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from applying import assert_read, states
 from clustering import glyphsort, glyphtext
@@ -45,7 +46,8 @@ def test_books_get_what_the_two_commands_give_and_bad_ones_stop_nothing(insider)
     assert_read(home / "out/a-vol", texts[0])
     assert_read(home / "out/b-vol", texts[1])
 
-    glyphsort(home / "b/vol", home / "direct/run", parallel=False)
+    with threadpool_limits(1):  # as on a worker; rounding sways the order on the page
+        glyphsort(home / "b/vol", home / "direct/run", parallel=False)
     for format in ("txt", "box"):
         glyphtext(home / "direct/run", home / "direct" / format, format=format, parallel=False)
     direct, applied = contents(home / "direct"), contents(home / "out/b-vol")

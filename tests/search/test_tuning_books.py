@@ -6,6 +6,7 @@ from collections import Counter
 
 import optuna
 import pytest
+from PIL import Image
 
 from clustering import InputError, Params, glyphsort, glyphtext
 from clustering.books.typed_pages import fitting_pages, read_typed_scans
@@ -28,6 +29,8 @@ def tuned(tmp_path_factory, joined):
     with Insider(tmp_path_factory.mktemp("reading"), joined) as driver:
         write_book(driver.folder / "one", pages=2, typed=2)
         write_book(driver.folder / "two", pages=2, typed=2, seed=10)
+        for scan in (driver.folder / "one").glob("*.png"):  # too coarse to be read without errors
+            Image.open(scan).reduce(2).point(lambda grey: 255 * (grey > 110)).save(scan)
         yield driver, driver.call(*tuning(driver, "--trials", 4))
 
 
@@ -80,7 +83,7 @@ def test_the_shipped_settings_alone_are_not_recommended(tuned, no_plots):
     assert "Not recommended: the shipped settings read no worse" in output
 
 
-@pytest.mark.parametrize(("errors", "is_recommended"), [(100, False), (92, False), (85, True)])
+@pytest.mark.parametrize(("errors", "is_recommended"), [(100, False), (85, False), (75, True)])
 def test_a_gain_must_be_more_than_chance(errors, is_recommended):
     shipped = {"whole_set": {"value": 100 / 2000, "by_book": [100 / 2000]}}
     scores = {"whole_set": {"value": errors / 2000}, "untuned_default": shipped}
@@ -128,6 +131,13 @@ def test_typed_pages_are_one_labelled_set_for_the_clustering(tmp_path):
     typed = Counter("".join("".join(texts[:2]).split()))
     assert (typed - found).total() + (found - typed).total() <= 0.02 * typed.total()
     assert set(labelled.glyphs.places["page"]) == {0, 1}
+
+    glyphsort(tmp_path / "book", tmp_path / "run", parallel=False)
+    (labels := tmp_path / "labels.csv").write_text(
+        (tmp_path / "run/result.csv").read_text().replace(",cluster-", ",sort ")
+    )
+    settings = DataSettings(data=(str(tmp_path / "book"),), labels=(str(labels),))
+    assert set(load_data(settings).tuning[0].glyphs.places["page"]) == {0, 1, 2}
 
     write_book(tmp_path / "bare", pages=1, typed=0)
     with pytest.raises(InputError, match="its pages have no labels"):
