@@ -50,7 +50,7 @@ class Pieces(NamedTuple):
 
     def line_starts(self) -> np.ndarray:
         """The first piece of each line that has any, and the number of pieces."""
-        return np.flatnonzero(np.diff(self.table["line"], prepend=-1, append=-1))
+        return np.flatnonzero(np.diff(self.table["line"], prepend=-1, append=-2))
 
     def gaps(self) -> tuple[np.ndarray, np.ndarray]:
         """The blank width before each piece: between boxes, and between cores. May be negative."""
