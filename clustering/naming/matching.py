@@ -3,8 +3,7 @@
 import numpy as np
 
 from clustering.glyphs import Glyphs
-from clustering.methods.average import judge_of, metric_of
-from clustering.methods.average.halves import Judge
+from clustering.methods.average import DEFAULTS, METHOD, metric_of
 from clustering.methods.params import Params, choose_params
 from clustering.shapes.alignment import aligned
 from clustering.shapes.distances import distance_rows, nearest_within
@@ -19,7 +18,8 @@ MOST_REACH = 0.7  # up to this share of EPS
 LEAST_REACH = 0.01
 VOTERS = 7  # so that one wrong label does not name all its neighbours
 COPY = 1e-5  # a squared distance this small is rounding
-# A group of new glyphs is another letter if, in one spot, it differs from its twins by this much,
+# The glyphs of one cluster that claim one class are refused if, in one spot, they differ from their
+# twins by this much,
 LEAST_DIFFERENCE = 0.0025
 UNUSUAL = 3  # and by this many times more than the usual group does
 COMPARED = 500  # members of a group
@@ -50,7 +50,8 @@ def match(
     near = distances <= _reaches(models, points, names).clip(max=limit)[neighbours]
     weights = (near & near[:, :1]) / distances.clip(COPY) ** 2
 
-    bar, judge = None, judge_of(**default.keywords)
+    clusters = METHOD.cluster_prepared(shapes, len(new), default.eps, default.keywords)
+    bar = None
     for _ in range(ROUNDS):
         asked = np.flatnonzero((found < 0) & weights.any(1))
         if not len(asked):
@@ -58,7 +59,8 @@ def match(
         twins = np.zeros(len(new), int)
         for part in (asked[rows] for rows in row_slices(len(asked))):
             twins[part] = neighbours[part, _winners(names[neighbours[part]], weights[part])]
-        differences = _differences(shapes, asked, models, twins, names, judge)
+        groups = np.unique(names[twins[asked]], return_inverse=True)[1] * len(new) + clusters[asked]
+        differences = _differences(shapes, asked, models, twins[asked], groups)
         bar = bar or max(LEAST_DIFFERENCE, UNUSUAL * float(np.median(differences)))
         fitting, refused = asked[differences <= bar], asked[differences > bar]
         found[fitting] = names[twins[fitting]]
@@ -73,26 +75,19 @@ def _winners(classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _differences(
-    shapes: Shapes,
-    asked: np.ndarray,
-    models: Shapes,
-    twins: np.ndarray,
-    names: np.ndarray,
-    judge: Judge,
+    shapes: Shapes, asked: np.ndarray, models: Shapes, twins: np.ndarray, groups: np.ndarray
 ) -> np.ndarray:
-    """For each of `asked`, how much the glyphs of its shape differ in one spot from their twins.
+    """For each of `asked`, how much the glyphs of its group differ in one spot from their twins.
 
     The slash of an ø is lost in the noise of one glyph, but not in the mean of many.
     """
-    differences, classes = np.zeros(len(twins)), names[twins[asked]]
-    order = np.argsort(classes, kind="stable")
-    for claimants in np.split(asked[order], np.flatnonzero(np.diff(classes[order])) + 1):
-        for group in judge.parts(shapes, claimants):
-            some = group[:: len(group) // COMPARED + 1]
-            offsets = shapes.take(some).details() - models.take(twins[some]).details()
-            peak = by_cell(offsets.mean(0, keepdims=True), models.frame.axes).max()
-            differences[group] = peak * judge.trust(len(group))
-    return differences[asked]
+    differences, order = np.zeros(len(asked)), np.argsort(groups, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        some = group[:: len(group) // COMPARED + 1]
+        offsets = shapes.take(asked[some]).details() - models.take(twins[some]).details()
+        peak = by_cell(offsets.mean(0, keepdims=True), models.frame.axes).max()
+        differences[group] = peak * np.exp(-DEFAULTS["doubt"] / len(group) ** 0.5)
+    return differences
 
 
 def _reaches(shapes: Shapes, points: np.ndarray, names: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from clustering.shapes.metric import Metric, learn_metric
 from clustering.shapes.shapes import Shapes, shapes_of
 from clustering.tree import MergeTree
 
-__all__ = ["DEFAULTS", "DEFAULT_EPS", "METHOD", "judge_of", "metric_of", "shape_vectors"]
+__all__ = ["DEFAULTS", "DEFAULT_EPS", "METHOD", "metric_of", "shape_vectors"]
 
 METRIC_SPACE = {
     "size_weight": Range(0.3, 3.0, 1.0, valid=(0, 100)),
@@ -48,10 +48,6 @@ def metric_of(shapes: Shapes, **parameters: float) -> Metric:
     return learn_metric(shapes, **{name: (DEFAULTS | parameters)[name] for name in METRIC_SPACE})
 
 
-def judge_of(**parameters: float) -> Judge:
-    return Judge(*(parameters[name] for name in Judge._fields))
-
-
 def shape_vectors(glyphs: Glyphs, **parameters: float) -> np.ndarray:
     """A float32 row for each glyph. Euclidean distance between rows is difference in shape."""
     shapes = shapes_of(glyphs)
@@ -66,7 +62,7 @@ def _tree(shapes: Shapes, limit: float, **parameters: float) -> MergeTree:
     chain = Chain.of(tree)
     # Scaled, so that one EPS suits every collection.
     chain = chain._replace(gaps=chain.gaps * (LEVEL / level_of(chain, parameters["growth"])))
-    return parted(chain, shapes, judge_of(**parameters))
+    return parted(chain, shapes, Judge(*(parameters[name] for name in Judge._fields)))
 
 
 METHOD = Method(

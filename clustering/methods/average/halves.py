@@ -1,6 +1,5 @@
 """Finding two shapes in one cluster."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -64,20 +63,6 @@ class Judge(NamedTuple):
         second = np.concatenate(along) > cuts[best] + rows.mean(0) @ normal
         return Halves(second, float(evidence[best])) if 0 < second.sum() < len(second) else None
 
-    def parts(self, shapes: Shapes, members: np.ndarray) -> Iterator[np.ndarray]:
-        """The groups that remain when `members` are halved for as long as there is evidence."""
-        waiting = [members]
-        while waiting:
-            group = waiting.pop()
-            if halves := self.halves(shapes, group):
-                waiting += [group[halves.second], group[~halves.second]]
-            else:
-                yield group
-
-    def trust(self, sizes: int | np.ndarray) -> np.ndarray:
-        """From 0 to 1: how far a difference counts that this many glyphs show."""
-        return np.exp(-self.doubt / np.sqrt(sizes))
-
     def _evidence(
         self, shapes: Shapes, rows: np.ndarray, components: np.ndarray, seconds: np.ndarray
     ) -> np.ndarray:
@@ -89,7 +74,7 @@ class Judge(NamedTuple):
             heights = contrasts @ log_sizes(shapes.sizes_on_line()[:, 0])
             peaks = np.maximum(peaks, CAPITAL * heights**2)
         gaps = separations(components, seconds).clip(1, WIDEST_SEPARATION)
-        trust = self.trust(np.minimum(sizes, count - sizes))
+        trust = np.exp(-self.doubt / np.sqrt(np.minimum(sizes, count - sizes)))
         trust *= np.exp(-self.size_doubt * abs(contrasts @ _type_sizes(shapes)))
         trust[_on_pages_of_their_own(shapes.pages, seconds)] *= OTHER_SCAN
         return self.parting * peaks * gaps**self.gap_power * trust
