@@ -87,7 +87,7 @@ def errors(shared: Path, names: Sequence[str], trials: int, keep: Path | None) -
 
 @main.command()
 @SHARED
-@click.argument("name", type=BOOK, default="goethe-1809")
+@click.argument("name", type=BOOK, default="hobbes-1668")
 @click.option("--trials", default=20, show_default=True)
 @click.option("--rounds", default=3, show_default=True)
 def scaling(shared: Path, name: str, trials: int, rounds: int) -> None:

@@ -36,11 +36,10 @@ def tune_reading(settings: Settings, pool: Pool) -> Params:
     for name in OF_CLUSTERING:
         if getattr(settings, name) != getattr(Settings(), name):
             raise InputError(f"--{name.replace('_', '-')} does not go with --score {CER}")
-    space = _space(settings)
     with searching(settings, storage_of(settings), pool) as search:
         if settings.start_from and not search.inherited(READING):
             raise InputError(f"--start-from {settings.start_from}: it has no trials of the reading")
-        _tune(search, space, load_books(settings, pool))
+        _tune(search, _space(settings), load_books(settings, pool))
         update_pages(search.files, settings.study)
         return conclude(search, [READING])
 
