@@ -13,11 +13,12 @@ from clustering.methods.method import Parameters, Range
 from clustering.methods.params import Params, choose_params
 from clustering.naming.reading.settings import RANGES, ReadingSettings
 from search.data.books import Book, load_books
+from search.data.options import CER
 from search.objectives.reading import ReadingProblem
 from search.objectives.spaces import Space, space_of
 from search.reports.console import describe_set, say
 from search.reports.dashboard import update_pages
-from search.settings import CER, Settings
+from search.settings import Settings
 from search.storage.results import load_result, save_result
 from search.storage.studies import READING, SETTINGS_STAGE, parameters_of
 from search.storage.urls import shown

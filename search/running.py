@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from search.settings import CER, Settings
+from search.data.options import CER
+from search.settings import Settings
 from search.workers.pool import Pool
 
 if TYPE_CHECKING:

@@ -13,7 +13,6 @@ from search.data.options import DataSettings
 
 Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
 Seconds = Annotated[float, msgspec.Meta(gt=0)]
-CER = "cer"  # the score that tunes the reading, and not a clustering
 SAMPLERS = ("tpe", "random", "cmaes", "qmc", "nsgaii")
 PRUNERS = ("none", "median", "halving", "hyperband")
 LISTS = ("data", "labels", "method")

@@ -99,7 +99,7 @@ class Insider(Driver):
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         importlib.invalidate_caches()
         try:
-            with chdir(self.folder), mock.patch.object(sys, "path", [*sys.path]):
+            with chdir(self.folder), mock.patch.object(sys, "path", [str(self.folder), *sys.path]):
                 yield
         finally:
             for number, handler in handlers.items():

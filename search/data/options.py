@@ -4,6 +4,8 @@ from typing import Annotated
 
 import msgspec
 
+CER = "cer"  # the score whose data are typed books: it tunes the reading, and not a clustering
+
 
 class DataSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     data: tuple[str, ...] = ()

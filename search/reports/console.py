@@ -12,8 +12,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 from clustering.methods.params import Params
+from search.data.options import CER
 from search.objectives.scores import title_of
-from search.settings import CER
 from search.storage.results import value_of
 from search.storage.trials import Tally
 

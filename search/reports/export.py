@@ -11,10 +11,10 @@ from pathlib import Path
 from clustering.errors import InputError
 from clustering.files.outputs import NOT_GLYPHS, read_record, writing
 from clustering.methods.params import Params
+from search.data.options import CER
 from search.objectives.curves import Curve
 from search.reports.console import compare, say
 from search.reports.verdict import misfit
-from search.settings import CER
 from search.storage.database import Database
 from search.storage.files import CONFUSIONS, CURVE, PARAMS, PROJECTIONS, FileStore
 from search.storage.results import Result, read_searches, winner_of

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from search.data.options import CER
 from search.objectives.scores import title_of
 from search.reports.console import describe_result, describe_set
 from search.reports.verdict import PARTS, command, objection
-from search.settings import CER
 from search.storage.files import CONFUSIONS, FileStore
 from search.storage.results import SearchRecord, value_of, winner_of
 from search.storage.studies import StoredStudy

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from clustering.methods import BUILT_IN
 from clustering.methods.params import Params
+from search.data.options import CER
 from search.objectives.scores import title_of
-from search.settings import CER
 from search.storage.results import value_of
 
 CHANCE_UNTUNED = 0.1  # labels are suspect only if the default's ARI is below this
