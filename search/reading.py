@@ -40,7 +40,7 @@ def tune_reading(settings: Settings, pool: Pool) -> Params:
     with searching(settings, storage_of(settings), pool) as search:
         if settings.start_from and not search.inherited(READING):
             raise InputError(f"--start-from {settings.start_from}: it has no trials of the reading")
-        _tune(search, _space(settings), load_books(settings, pool))
+        _tune(search, _space(settings), load_books(settings, pool.gather))
         update_pages(search.files, settings.study)
         return conclude(search, [READING])
 

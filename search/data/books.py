@@ -1,7 +1,7 @@
 """The books on which the reading is tuned."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from clustering.books.typed_pages import (
 from clustering.errors import InputError
 from search.data.datasets import name_of
 from search.data.options import DataSettings
-from search.workers.pool import Pool
 
 
 class Book(NamedTuple):
@@ -26,7 +25,7 @@ class Book(NamedTuple):
     skipped: Sequence[str]
 
 
-def load_books(settings: DataSettings, pool: Pool) -> list[Book]:
+def load_books(settings: DataSettings, gather: Callable[..., list[Any]]) -> list[Book]:
     """The driver reads the files, and the workers find the lines."""
     paths = [Path(data) for data in settings.data]
     if not paths:
@@ -39,7 +38,7 @@ def load_books(settings: DataSettings, pool: Pool) -> list[Book]:
                 f"{len(scans)}; save a page's text as STEM.txt beside its scan"
                 + "".join(f"\n  Skipped {line}" for line in skipped)
             )
-    prepared = pool.gather((fitting_pages, scans) for scans, _ in read)
+    prepared = gather((fitting_pages, scans) for scans, _ in read)
     books = []
     for path, (scans, skipped), (pages, shipped) in zip(paths, read, prepared, strict=True):
         titles = {page.title for page in pages}
