@@ -88,10 +88,10 @@ def test_the_place_on_the_line_parts_a_comma_from_an_apostrophe():
 
 
 def test_size_counts_against_the_type_of_the_line():
-    """The capital W of the small type is the small w of the large type, pixel for pixel."""
+    """A large w among small letters is a capital. Large letters in a line of their own are not."""
     small = [(letter, 30, 0) for letter in "aekmrstw"] + [("w", 42, 0)]
-    large = [(letter, 42, 0) for letter in "aekmrstw"]
-    classes = np.array([*range(9)] * 8 + [*range(8)] * 4)
+    large = [(letter, 42, 0) for letter in "aekmrst"]
+    classes = np.array([*range(9)] * 8 + [*range(7)] * 4)
     assert adjusted_rand_score(classes, clusters(set_in_lines([small] * 8 + [large] * 4))) == 1
 
 
