@@ -16,8 +16,9 @@ from clustering.errors import InputError
 from clustering.files.labels import Row
 
 Parts = tuple[str, ...]
-# A file's ending, and for a box its number and place. Numbers shift when a page is cut again.
-ENDING = re.compile(r"(\.\w+)(?:#\d+(_\d+-\d+))?$")
+# A file's ending, and for a box any page, its number and its place. Numbers shift when a page is
+# cut again.
+ENDING = re.compile(r"(\.\w+)(?:(#(?:\d+-)?)\d+(_\d+-\d+))?$")
 
 
 class Match(NamedTuple):
@@ -98,7 +99,7 @@ def _exact_then_loose(files: Sequence[str], names: Sequence[str], root: Path) ->
 
 
 def _loose(name: str) -> str:
-    return ENDING.sub(lambda ending: ending[1].lower() + (ending[2] or ""), name)
+    return ENDING.sub(lambda ending: ending[1].lower() + ending.expand(r"\2\3"), name)
 
 
 def _match_files(files: Sequence[str], names: Sequence[str], root: Path) -> list[Match]:

@@ -63,6 +63,12 @@ def test_rows_find_their_images_whatever_the_ending_or_box_number_and_others_are
     assert found.notes == ["l.csv: 1 of its rows are about other images, such as A.png"]
 
 
+def test_a_box_on_a_page_of_a_pdf_is_found_under_another_number_but_not_on_another_page(tmp_path):
+    write_labels(tmp_path / "l.csv", [("b.pdf#0002-00009_5-7", "a")])
+    found = read_names(tmp_path / "l.csv", ["b.pdf#0001-00009_5-7", "b.pdf#0002-00008_5-7"])
+    assert found.names.labels() == [None, "a"]
+
+
 def download_of(source, path, cells):
     """What the page would write. `cells` gives the Cluster and Source of each glyph."""
     with open(path, "w", encoding="utf-8", newline="") as file:
