@@ -17,6 +17,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from timing import BIN
+
 TYPED = 3
 MODELS = {
     "clauren-1815": "frk",
@@ -26,7 +28,6 @@ MODELS = {
     "hobbes-1668": "lat",
     "incunable-2col-woodcuts": "Fraktur",
 }
-BIN = Path(sys.executable).parent
 
 
 def with_typed_pages(book, folder):

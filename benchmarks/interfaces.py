@@ -1,8 +1,9 @@
 """Time every interface, start-up included, beside the alternatives and the floor.
 
-    python benchmarks/interfaces.py SUS PAGE PHOTO [--work DIR] [--only PART]...
+    python benchmarks/interfaces.py SUS PAGE PHOTO [--work DIR] [--only PART]... [--release CLONE]
 
-SUS is Boruń's folder, PAGE a page of 40-pixel glyphs with a box file, and PHOTO any photo.
+long_book.py times the commands on pages. SUS is Boruń's folder, PAGE a page of 40-pixel glyphs
+with a box file, and PHOTO any photo.
 """
 
 import os
@@ -21,9 +22,9 @@ from clustering.files.labels import write_labels
 from clustering.methods.dbscan import PUBLISHED_EPS
 from clustering.naming.labelled import load_labelled
 
-SIZES = (10, 1000, 7618, 76_000)
+SIZES = (10, 5000, 76_000)
 EPS = {"small": PUBLISHED_EPS, "40-pixel": 1.5}  # about the best for each
-PATIENCE = 30  # seconds that an alternative gets
+PATIENCE = 15  # seconds that an alternative gets
 ALTERNATIVE = [sys.executable, Path(__file__).with_name("alternatives.py").resolve()]
 STUDY = Path(__file__).resolve().parents[1] / "studies/sus-dbscan.toml"
 GLYPHSORT, GLYPHTUNE = BIN / "glyphsort", BIN / "glyphtune"
@@ -33,8 +34,6 @@ paths = open(sys.argv[1]).read().split()
 clustering.GlyphClusterer().fit(paths).predict(paths[:10])
 """
 TUNE = "import search, sys; search.tune(sys.argv[1], labels=sys.argv[2], out='tuned', trials=4)"
-OPTUNA = "import optuna; optuna.storages.RDBStorage('sqlite://')"
-RAY = "from search.workers.pool import Pool\nwith Pool(None, None) as pool: pool.ray"
 
 
 def make_set(data: Path, work: Path, kind: str) -> None:
@@ -88,6 +87,18 @@ def inference_rows(work: Path, kind: str) -> Iterator[list[object]]:
         yield ["", "`GlyphClusterer`", cost([sys.executable, "-c", FIT, listing], work), ""]
 
 
+def release_rows(work: Path, release: Path) -> Iterator[list[object]]:
+    """The default beside that of an earlier release, the two taking turns."""
+    for size in SIZES[1:]:
+        times = []
+        for code in (release, STUDY.parents[1]) * 3:
+            command = [sys.executable, "-m", "clustering", f"small-{size}.txt", "--out", code.name]
+            env = os.environ | {"PYTHONPATH": str(code)}
+            times.append(cost(command, work, repeats=1, env=env).seconds)
+        before, now = np.median(times[::2]), np.median(times[1::2])
+        yield [size, f"{before:.2f} s", f"{now:.2f} s ({now / before:.2f}x)"]
+
+
 def extreme_rows(work: Path) -> Iterator[list[object]]:
     (work / "twins").mkdir(exist_ok=True)
     rng, letter = np.random.default_rng(0), np.asarray(Image.open(work / "small/00000.png"))
@@ -106,7 +117,7 @@ def search_rows(work: Path) -> Iterator[list[object]]:
     """With a small budget: time grows with the trials, and memory does not."""
     for kind in EPS:
         row: list[object] = [kind]
-        for size in SIZES:
+        for size in SIZES[1:]:
             shutil.rmtree(work / "tuned", ignore_errors=True)
             data = ["--data", f"{kind}-{size}.txt", "--labels", f"{kind}.csv", "--out", "tuned"]
             budget = ["--trials", 2, "--eps-trials", 10, "--subsets", 2]
@@ -125,19 +136,19 @@ def whole_search_rows(sus: Path, page: Path) -> Iterator[list[object]]:
 
 
 def other_rows(work: Path, sus: Path, photo: Path) -> Iterator[list[object]]:
-    for name in ("glyphsort", "glyphtune", "palettize"):
+    for name in ("glyphsort", "glyphtext", "glyphtune", "palettize"):
         yield [f"`{name} --help`", cost([BIN / name, "--help"], work)]
     yield ["Python alone", cost([sys.executable, "-c", ""], work)]
     yield ["`palettize`", cost([BIN / "palettize", photo], work)]
     with tempfile.TemporaryDirectory() as cache:
         cold = os.environ | {"NUMBA_CACHE_DIR": cache}
-        command = [GLYPHSORT, "small-7618.txt", "--params", "published"]
+        command = [GLYPHSORT, "small-5000.txt", "--params", "published"]
         yield ["the first `glyphsort` with `dbscan`", cost(command, work, repeats=1, env=cold)]
     for folder in ("tuned", "glyphtune-demo"):
         shutil.rmtree(work / folder, ignore_errors=True)
     yield ["`glyphtune demo`", cost([GLYPHTUNE, "demo"], work, repeats=1)]
-    tune = [sys.executable, "-c", TUNE, "small-1000.txt", "small.csv"]
-    yield ["`search.tune`, 1000 glyphs, 4 trials", cost(tune, work, repeats=1)]
+    tune = [sys.executable, "-c", TUNE, "small-5000.txt", "small.csv"]
+    yield ["`search.tune`, 5000 glyphs, 4 trials", cost(tune, work, repeats=1)]
     for name in ("status", "export"):
         yield [f"`glyphtune {name}`", cost([GLYPHTUNE, name, "--out", "tuned"], work)]
     dashboard = f"{{ {GLYPHTUNE} dashboard --out tuned --port 8099 & echo $!; }} | "
@@ -145,14 +156,11 @@ def other_rows(work: Path, sus: Path, photo: Path) -> Iterator[list[object]]:
     started = cost(["sh", "-c", dashboard], work).seconds
     yield ["`glyphtune dashboard`, until it listens", f"{started:.2f} s"]
     yield ["`glyphtune fetch`, verifying a copy", cost([GLYPHTUNE, "fetch", "--to", sus], work)]
-    yield ["importing Optuna's storage", cost([sys.executable, "-c", OPTUNA], work)]
-    yield ["starting and ending Ray", cost([sys.executable, "-c", RAY], work)]
     numba = "import numba; numba.njit(lambda: 0)()"
     yield ["importing numba, and one empty kernel", cost([sys.executable, "-c", numba], work)]
-    yield ["importing scikit-learn", cost([sys.executable, "-c", "import sklearn.base"], work)]
 
 
-PARTS = ("inference", "extremes", "search", "others")
+PARTS = ("inference", "extremes", "search", "whole-searches", "others")
 PATH = click.Path(path_type=Path, resolve_path=True)
 
 
@@ -162,17 +170,23 @@ PATH = click.Path(path_type=Path, resolve_path=True)
 @click.argument("photo", type=PATH)
 @click.option("--work", type=PATH, default=Path(tempfile.gettempdir(), "glyphtune-benchmark"))
 @click.option("--only", type=click.Choice(PARTS), multiple=True, default=PARTS)
-def main(sus: Path, page: Path, photo: Path, work: Path, only: tuple[str, ...]) -> None:
+@click.option("--release", type=PATH, help="A checkout to compare the default with.")
+def main(
+    sus: Path, page: Path, photo: Path, work: Path, only: tuple[str, ...], release: Path | None
+) -> None:
     for data, kind in zip((sus, page), EPS, strict=True):
         make_set(data, work, kind)
-        if "inference" in only:
-            header = ["Glyphs", "Run", "glyphtune", "Alternative"]
-            table(f"Inference, {kind} glyphs", header, inference_rows(work, kind))
+    if release:
+        table("The default", ["Glyphs", "Release", "Now"], release_rows(work, release))
+    if "inference" in only:
+        header = ["Glyphs", "Run", "glyphtune", "Alternative"]
+        table("Inference", header, inference_rows(work, "small"))
     if "extremes" in only:
         table("Extremes, 76,000 small glyphs", ["Input", "default", "`dbscan`"], extreme_rows(work))
     if "search" in only:
-        header = ["Glyphs", *map(str, SIZES)]
+        header = ["Glyphs", *map(str, SIZES[1:])]
         table("`glyphtune run` with 2 trials and 2 subsets", header, search_rows(work))
+    if "whole-searches" in only:
         table("Whole searches", ["Search", "Time, peak memory"], whole_search_rows(sus, page))
     if "others" in only:
         table("Other commands", ["Command", "Time, peak memory"], other_rows(work, sus, photo))

@@ -17,8 +17,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import psutil
-from books import BIN, MODELS, TYPED, read_with_tesseract
+from books import MODELS, TYPED, read_with_tesseract
 from PIL import Image
+from timing import BIN
 
 BOOK = "hobbes-1668"
 FORMATS = ("page", "alto", "box", "lines", "specimen")
@@ -85,6 +86,14 @@ def main():
                     name,
                     "--out",
                     work / name,
+                )
+            if given.formats and count < 500:  # with one book, it is the two commands on one core
+                steps["`glyphtune apply`"] = (
+                    "glyphtune",
+                    "apply",
+                    work / "scans",
+                    "--out",
+                    work / "all",
                 )
             times = []
             for name, command in steps.items():
