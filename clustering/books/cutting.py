@@ -71,9 +71,8 @@ def cut_book(
             )
         )
         errors = [page.error for page in pages if page.error]
-        unread = report_unreadable(
-            str(root), errors, len(scans), len(errors) < len(scans), skip_unreadable
-        )
+        any_read = any(page.pieces or not page.error for page in pages)
+        unread = report_unreadable(str(root), errors, len(scans), any_read, skip_unreadable)
         boxed = {n: _given(page.boxed, root) for n, page in enumerate(pages) if page.boxed}
         taught = None
         if any(page.pieces for page in pages):

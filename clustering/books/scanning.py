@@ -31,20 +31,29 @@ class Scanned(NamedTuple):
 
 
 def scan_page(root: Path, scan: Scan, settings: ReadingSettings, file: Path) -> Scanned:
-    """Save the page's pieces as `file`, unless its glyphs are given."""
+    """Save the page's pieces as `file`, unless its glyphs are given.
+
+    If a file beside it cannot be read, the page is cut without it, and has that `error`.
+    """
     try:
-        known, pixels = what_is_known(root, scan), read_page(root, scan)
+        pixels = read_page(root, scan)
+    except InputError as damage:
+        CutPage(cut_pieces([], 0, 0), [], "").save(file)
+        return Scanned(error=str(damage))
+    error = ""
+    try:
+        known = what_is_known(root, scan)
         if known.layout and known.layout_file and known.layout.glyphs:
             boxed = cut_glyphs(pixels, scan, known.layout, known.layout_file)
             glyphs = as_in_strips(on_lines(boxed.glyphs), find_strips(pixels, scan.aspect))
             return Scanned(boxed=boxed._replace(glyphs=glyphs))
-    except InputError as error:
-        CutPage(cut_pieces([], 0, 0), [], "").save(file)
-        return Scanned(error=str(error))
+    except InputError as damage:
+        known, error = Known(), str(damage)
     page = cut_page(*lines_and_text(pixels, scan, known), settings)
     page.save(file)
     source = known.text_file or known.layout_file
-    return Scanned(len(page.pieces.table), len(page.text), printable(source.name) if source else "")
+    name = printable(source.name) if source else ""
+    return Scanned(len(page.pieces.table), len(page.text), name, error=error)
 
 
 def lines_and_text(pixels: np.ndarray, scan: Scan, known: Known) -> tuple[list[Strip], str]:

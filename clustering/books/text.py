@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from clustering.books.composing import compose
 from clustering.books.folder import BookFolder
+from clustering.books.originals import check_out, check_scans, is_retyped
 from clustering.books.rereading import Book
 from clustering.books.work import Work
 from clustering.errors import InputError
 from clustering.files.layout import UNNAMED
 from clustering.files.outputs import writing
 from clustering.files.scans import printable
-from clustering.files.writers import FORMATS, write_page
+from clustering.files.writers import FORMATS, WITH_PICTURES, write_page
 from clustering.naming.names import Mark
 from clustering.naming.reading.settings import ReadingSettings
 from clustering.naming.typed.held_out import HeldOut
@@ -51,9 +53,7 @@ class Report(NamedTuple):
         if not self.named:
             lines.append("Name clusters in result.html and give the download as --labels")
         elif self.doubtful:
-            more = len(self.doubtful) - MOST_LISTED
-            listed = "; ".join(self.doubtful[:MOST_LISTED]) + f" and {more} more" * (more > 0)
-            lines.append(f"Doubtful pages: {listed}")
+            lines.append(f"Doubtful pages: {_listed(self.doubtful)}")
         if self.held_out:
             lines.append(
                 f"{self.held_out.rate:.1%} of the characters are wrong on {self.held_out.pages} "
@@ -80,32 +80,48 @@ def write_text(
     if format == SPECIMEN:
         return _write_specimen(run, out, purpose)
     if not run.scans:
-        raise InputError(f"{folder}: its glyphs come from no page, so they make no text")
-    if out.resolve() in {scan.file(run.root).parent.resolve() for scan in run.scans}:
         raise InputError(
-            f"{out}: beside the scans, it would be taken for typed text; give another --out"
+            f"{folder}: its glyphs have no place on a page, so they make no text; if you have "
+            "pages, run glyphsort on them with --as pages"
         )
+    check_out(run, out)
+    if format in WITH_PICTURES:
+        check_scans(run, format)
     stored = run.params.reading if run.params else {}
     settings = ReadingSettings.of(stored if reading is None else reading)
 
     with threadpool_limits(1), writing(out, purpose, complete=True) as (stage, notes):
         pages = Book(run, BookFolder.of_run(folder), settings)
 
-        def write(number: int) -> tuple[int, int, int]:
+        def write(number: int) -> tuple[int, int, int, bool]:
             scan, (glyphs, page) = run.scans[number], pages.glyphs(number)
             layout = compose(glyphs, pages.names, scan, page, format not in ("txt", "box"))
             write_page(stage, format, layout, run.root, scan)
             unsure = (glyphs.confidences < UNSURE).sum()
-            return len(glyphs.symbols), int((glyphs.symbols >= 0).sum()), int(unsure)
+            retyped = page is not None and is_retyped(run.root, scan, page)
+            return len(glyphs.symbols), int((glyphs.symbols >= 0).sum()), int(unsure), retyped
 
         held_out = pages.held_out()
-        counts, named, unsure = np.array(list(work.each(write, range(len(run.scans)), "Reading"))).T
+        written = list(work.each(write, range(len(run.scans)), "Reading"))
+    counts, named, unsure, retyped = np.array(written).T
     shares = unsure / counts.clip(1)
     worst = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > DOUBTFUL)]
     doubtful = [run.scans[number].title for number in worst]
-    return Report(
-        len(counts), int(counts.sum()), int(named.sum()), doubtful, held_out, [*run.notes, *notes]
-    )
+    remarks = [
+        f"{remark}: {_listed([scan.title for scan in compress(run.scans, applies)])}"
+        for remark, applies in (
+            ("Pages without text", counts == 0),
+            ("Run glyphsort again to learn what has been typed since", retyped),
+        )
+        if applies.any()
+    ]
+    notes = [*remarks, *run.notes, *notes]
+    return Report(len(counts), int(counts.sum()), int(named.sum()), doubtful, held_out, notes)
+
+
+def _listed(pages: Sequence[str]) -> str:
+    more = len(pages) - MOST_LISTED
+    return "; ".join(pages[:MOST_LISTED]) + f" and {more} more" * (more > 0)
 
 
 def _write_specimen(run: Run, out: Path, purpose: str) -> Report:

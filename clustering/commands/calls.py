@@ -49,6 +49,8 @@ def glyphsort(
         raise InputError("--data goes with the INPUT `random` only")
     if csv and csv.resolve() == (out / TABLE).resolve():
         raise InputError(f"{csv} would be overwritten: rename it, or give another --out")
+    if csv:
+        csv.open().close()  # a slip in its name should show before a book is cut
     earlier = read_run(Path(like), csv) if like else None
     chosen = choose_params(
         params, method, p, eps, k=k, seed=seed, earlier=earlier.params if earlier else None

@@ -15,7 +15,7 @@ from clustering.files.scans import Scan
 # Where two files know as much, the first counts.
 LAYOUT_ENDINGS = (".box", ".xml", ".page.xml", ".alto.xml", ".hocr", ".html")
 LAYOUT_FOLDERS = ("page", "alto")  # where Transkribus puts STEM.xml
-TEXT_ENDINGS = (".gt.txt", ".txt")
+TEXT_ENDINGS = (".gt.txt", ".txt", ".txt.txt")  # Windows hides an ending, so people add another
 
 Parsed = tuple[Mapping[int, Any], Callable[[Any, Scan], PageLayout]]  # pages, and their reader
 
@@ -32,8 +32,20 @@ def what_is_known(root: Path, scan: Scan) -> Known:
     layout, layout_file = known_layout(root, scan)
     if layout and not layout.lines:  # editors export such files for pages that nobody has touched
         layout, layout_file = None, None
-    text, text_file = next(_texts(root, scan), (None, None))
+    text, text_file = known_text(root, scan)
     return Known(layout, text, layout_file, text_file)
+
+
+def known_text(root: Path, scan: Scan) -> tuple[str, Path] | tuple[None, None]:
+    for path, is_own in text_files(root, scan):
+        if not is_own and path == unparted_text(root, scan):
+            continue
+        with _naming(path):
+            pages = transcripts.pages_in(path)
+        text = "\n".join(pages if is_own else pages[scan.number - 1 : scan.number])
+        if text.strip():
+            return text, path
+    return None, None
 
 
 def known_layout(root: Path, scan: Scan) -> tuple[PageLayout, Path] | tuple[None, None]:
@@ -58,6 +70,11 @@ def layout_files(root: Path, scan: Scan) -> Iterator[tuple[Path, bool]]:
             yield path, True
 
 
+def text_files(root: Path, scan: Scan) -> Iterator[tuple[Path, bool]]:
+    """As `layout_files`, for transcriptions."""
+    return _beside(root, scan, TEXT_ENDINGS)
+
+
 def may_mark_glyphs(folder: Path) -> bool:
     """One look at a folder spares a search beside each of its images."""
     with suppress(OSError):
@@ -68,7 +85,7 @@ def may_mark_glyphs(folder: Path) -> bool:
 
 def unparted_text(root: Path, scan: Scan) -> Path | None:
     """A text that is named for a file of several pages, but does not say where they end."""
-    shared = (path for path, is_own in _beside(root, scan, TEXT_ENDINGS) if not is_own)
+    shared = (path for path, is_own in text_files(root, scan) if not is_own)
     return next((path for path in shared if b"\f" not in path.read_bytes()), None)
 
 
@@ -83,17 +100,6 @@ def _beside(root: Path, scan: Scan, endings: Sequence[str]) -> Iterator[tuple[Pa
         for ending in endings:
             if path := next(filter(os.path.isfile, (stem + ending, stem + ending.upper())), None):
                 yield Path(path), is_own
-
-
-def _texts(root: Path, scan: Scan) -> Iterator[tuple[str, Path]]:
-    for path, is_own in _beside(root, scan, TEXT_ENDINGS):
-        if not is_own and path == unparted_text(root, scan):
-            continue
-        with _naming(path):
-            pages = transcripts.pages_in(path)
-        text = "\n".join(pages if is_own else pages[scan.number - 1 : scan.number])
-        if text.strip():
-            yield text, path
 
 
 def _read_layout(path: Path, scan: Scan, is_own: bool) -> PageLayout | None:

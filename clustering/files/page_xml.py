@@ -62,7 +62,7 @@ def write(path: Path, layout: PageLayout, image_name: str) -> None:
     if regions:
         order = add(add(page, "ReadingOrder"), "OrderedGroup", id="order")
     for index, lines in enumerate(regions):
-        box = Box.around(line.box for line in lines)
+        box = box_around([point for line in lines for point in (*line.outline, *corners(line.box))])
         region = _add_part(page, "TextRegion", f"r{index + 1}", corners(box), layout)
         add(order, "RegionRefIndexed", index=index, regionRef=region.get("id"))
         for number, line in enumerate(lines, 1):

@@ -13,8 +13,9 @@ from PIL import ExifTags, Image
 from clustering.errors import InputError
 from clustering.files.finding import find_images, is_pdf, report_unreadable
 from clustering.files.images import as_viewed, check_pixels, frames_of, opened, to_grey
-from clustering.files.known import known_layout, layout_files, unparted_text
+from clustering.files.known import known_layout, layout_files
 from clustering.files.scans import Scan, aspect_of, printable, with_unique_stems
+from clustering.files.unused import unused_texts
 
 MAX_PAGES = 20_000
 ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
@@ -30,7 +31,7 @@ class Pages(NamedTuple):
 def find_pages(source: Path, *, skip_unreadable: bool = False) -> Pages:
     """The pages of a folder, a list, an image or a PDF, with page 2 before page 10."""
     folder, files = find_images(source, with_pdfs=True)
-    root, scans, unreadable, unused = Path(folder), [], [], []
+    root, scans, unreadable = Path(folder), [], []
     _check_count(source, len(files))
     for file in sorted(files, key=_natural):
         try:
@@ -40,12 +41,8 @@ def find_pages(source: Path, *, skip_unreadable: bool = False) -> Pages:
             continue
         scans += found
         _check_count(source, len(scans))
-        if text := unparted_text(root, found[0]):
-            unused.append(
-                f"{printable(text.name)}: does not say where its pages end; put a form feed "
-                f"there, or save each page's text as {found[0].own_stem}.txt and so on"
-            )
     skipped = report_unreadable(folder, unreadable, len(files), bool(scans), skip_unreadable)
+    unused = unused_texts(root, scans, whole_folders=source.is_dir())
     return Pages(root, with_unique_stems(scans), [*skipped, *unused])
 
 

@@ -11,10 +11,11 @@ from clustering.files.pages import read_page
 from clustering.files.scans import Scan
 
 FORMATS = ("txt", "page", "alto", "box", "lines")
+WITH_PICTURES = ("box", "lines")
 
 
 def write_page(folder: Path, format: str, layout: PageLayout, root: Path, scan: Scan) -> None:
-    """Write the files named for `scan.stem`. Only `box` and `lines` read the scan."""
+    """Write the files named for `scan.stem`. Only those WITH_PICTURES read the scan."""
     if format == "txt":
         transcripts.write(folder / f"{scan.stem}.txt", layout)
     elif format == "page":
@@ -35,5 +36,5 @@ def write_page(folder: Path, format: str, layout: PageLayout, root: Path, scan: 
         lines.write(folder, layout, scan, read_page(root, scan))
     else:
         raise ValueError(f"the formats are {', '.join(FORMATS)}, not {format}")
-    if format in ("box", "lines"):
+    if format in WITH_PICTURES:
         (folder / NOT_GLYPHS).touch()

@@ -126,6 +126,6 @@ def _describe(run: Run, params: Params, classes: np.ndarray) -> Iterator[str]:
     if len(pages := np.flatnonzero(alone & (glyphs.shapes.min(axis=1) >= PAGE_SIDE))):
         others = f" and {len(pages) - 1} more" if len(pages) > 1 else ""
         yield (
-            f"As large as a page, but taken as one glyph without a box file: "
-            f"{glyphs.names[pages[0]]}{others}"
+            f"As large as a page, but taken as one glyph: {glyphs.names[pages[0]]}{others}; "
+            "--as pages cuts such images"
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from lxml import etree
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
@@ -236,14 +237,46 @@ def test_blank_and_damaged_pages(typed, book, glyphsort):
     glyphsort(book, fails="page-6.png")
     assert not Path("out").exists()
     assert "2 typed, 1 blank" in glyphsort(book, "--skip-unreadable").output
-    glyphtext("out")
+    assert "Pages without text: page-5.png; page-6.png" in glyphtext("out")
     assert not Path("glyphtext-out/page-5.txt").read_text().strip()
     glyphsort(book / "page-5.png", "--as", "pages", fails="no print was found")
 
 
+def test_skipping_an_unreadable_transcription_keeps_its_page(typed, book, glyphsort):
+    (book / "page-3.txt").write_text(typed[1][2], encoding="utf-16")
+    glyphsort(book, fails="page-3.txt: not UTF-8")
+    assert "Skipped page-3.txt" in glyphsort(book, "--skip-unreadable").output
+    glyphtext("out")
+    assert error_rate("glyphtext-out/page-3.txt", typed[1][2]) < 0.01
+
+
+def test_text_typed_after_the_run_and_scans_that_have_moved(typed, book):
+    assert "typed since" not in read(book)
+    (book / "page-3.txt").write_text(typed[1][2])
+    assert "typed since: page-3.png\n" in glyphtext("run")
+    glyphtext("run", "--format", "box", "--out", "boxes")
+    book.rename("moved")
+    glyphtext("run", "--out", "boxes")
+    assert error_rate("boxes/page-4.txt", typed[1][3]) < 0.01
+    glyphtext("run", "--format", "lines", fails="needs the scans")
+    glyphtext("run", "--out", "moved", fails="taken for typed text")
+
+
+def test_a_region_holds_the_outlines_of_its_lines(typed, book):
+    def points(element):
+        return np.array(re.findall(r"(\d+),(\d+)", element.find("{*}Coords").get("points")), int)
+
+    glyphtext(typed[0] / "run", "--format", "page")
+    lines = list(etree.parse("glyphtext-out/page-4.xml").iter("{*}TextLine"))
+    assert lines
+    for line in lines:
+        region = points(line.getparent())
+        assert ((region.min(0) <= points(line)) & (points(line) <= region.max(0))).all()
+
+
 def test_as_overrides_what_the_content_says(book, glyphsort):
     assert "4 glyphs in" in glyphsort(book, "--as", "glyphs").output
-    glyphtext("out", fails="come from no page")
+    glyphtext("out", fails="no place on a page")
     render_page("ab", 0).save("two.png")
     assert "1 glyphs in" in glyphsort("two.png", out="one").output
     assert "2 glyphs in" in glyphsort("two.png", "--as", "pages", out="two").output

@@ -164,3 +164,24 @@ def test_each_page_of_a_file_finds_its_text(tmp_path, name):
     (tmp_path / "book.txt").write_text("one two")
     found, (note,) = texts()
     assert found == [None, "ßo\nso", None] and "book-0001.txt" in note
+
+
+@pytest.mark.parametrize(
+    ("typed", "in_folder", "alone"),
+    [
+        ("book-2.txt", True, True),
+        ("Book p. 2.TXT", True, True),
+        ("book-0002.docx", True, True),
+        ("page 2.txt", True, False),
+        ("readme.txt", False, False),
+        ("book-0001.rtf", False, False),
+    ],
+)
+def test_text_that_is_saved_under_a_wrong_name_is_reported(tmp_path, typed, in_folder, alone):
+    save_frames(tmp_path / "book.tif")
+    (tmp_path / "book-0001.txt.txt").write_text("one")
+    (tmp_path / typed).write_text("two")
+    for source, is_reported in ((tmp_path, in_folder), (tmp_path / "book.tif", alone)):
+        root, scans, skipped = find_pages(source)
+        assert what_is_known(root, scans[0]).text == "one"
+        assert [note.split(": ")[0] for note in skipped] == [typed] * is_reported

@@ -88,7 +88,15 @@ def test_the_cheapest_way_is_the_best_of_all_ways(seed):
         is_way = len(covered) == len(set(covered))
         return costs[list(chosen)].sum() + np.delete(skips, covered).sum() if is_way else np.inf
 
-    plain = np.zeros((len(firsts), 2)), 0 * firsts, costs, skips, np.zeros((2, 2)), np.array([50.0]), 1.0
+    plain = (
+        np.zeros((len(firsts), 2)),
+        0 * firsts,
+        costs,
+        skips,
+        np.zeros((2, 2)),
+        np.array([50.0]),
+        1.0,
+    )
     table = count_sequences(np.zeros(0))
     chosen, _ = cheapest_ways(np.array([0, 4]), firsts, ends, *plain, table, 0.0)
     ways = (way for size in range(5) for way in itertools.combinations(range(len(firsts)), size))
