@@ -2,10 +2,8 @@
 
 import io
 import json
-import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +11,7 @@ import click
 
 from clustering.commands.errors import plain_errors
 from clustering.commands.glyphtext import FORMATS
+from search.stopping import resumable
 from search.storage.passwords import hide_password
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def run(study_file: Path | None, **options: Any) -> None:
     """
     from search.settings import read_settings
 
-    with _resumable():
+    with resumable():
         settings = read_settings(study_file, options)
         from search.running import run_search
 
@@ -116,7 +115,7 @@ def apply(**given: Any) -> None:
     from search.workers.pool import Pool
 
     options = Options(**given)
-    with _resumable(), Pool(options.address, options.workers) as pool:
+    with resumable(), Pool(options.address, options.workers) as pool:
         from search.library.applying import apply_to_books  # slow, so Ray starts meanwhile
 
         apply_to_books(options, pool)
@@ -127,32 +126,9 @@ def apply(**given: Any) -> None:
 @plain_errors()
 def demo(out: Path) -> None:
     """Tune on rendered glyphs and sort others, then read a rendered book."""
-    from clustering import glyphsort, glyphtext
-    from clustering.naming.labelled import load_labelled
-    from clustering.results.sort import sort
-    from search import tune
-    from search.data.demo import write_set
-    from search.data.demo_book import write_book
+    from search.demo import run_demo
 
-    write_set(out / "labelled", 1200, seed=1)
-    write_set(out / "new", 1200, seed=2)
-    with _resumable():
-        database = f"sqlite:///{out / 'study.db'}"  # never a database named by the environment
-        params = tune(
-            out / "labelled", trials=20, eps_trials=20, subsets=10, storage=database, out=out
-        )
-    sorting = sort(load_labelled(out / "new"), params, out / "sorted")
-    click.echo(
-        "\n".join(["", f"Clustered {out / 'new'}, which the search never saw:", *sorting.summary])
-    )
-    click.echo(f"Open {out / 'sorted' / 'result.html'}")
-
-    click.echo(f"\nReading {out / 'book'}, of whose four pages the first two are typed:")
-    write_book(out / "book", pages=4, typed=2)
-    glyphsort(out / "book", out / "book-sorted")
-    report, text = glyphtext(out / "book-sorted", out / "book-text"), out / "book-text/page-4.txt"
-    click.echo("\n".join([*report.summary, f"{text} begins:"]))
-    click.echo("\n".join(f"    {line}" for line in text.read_text("utf-8").splitlines()[:3]))
+    run_demo(out)
 
 
 @glyphtune.command()
@@ -218,23 +194,3 @@ def _database(storage: str | None, storage_file: str | None, out: str | None) ->
     from search.storage.urls import choose_url
 
     return Database(choose_url(storage, storage_file, out or Settings().out))
-
-
-@contextmanager
-def _resumable() -> Iterator[None]:
-    """End promptly and cleanly on Ctrl-C, and on the SIGTERM of `ray job stop`."""
-
-    received: list[int] = []
-
-    def stop(number: int, _frame: object) -> None:
-        received.append(number)
-        click.echo("\nStopping. Run the same command again to resume.", err=True)
-        sys.exit(128 + number)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
-    try:
-        yield
-    finally:
-        if received:  # Ray turns an exit during one of its waits into status 1
-            sys.exit(128 + received[0])
