@@ -14,7 +14,7 @@ from search.data.datasets import Data, Draw, LabelledSet
 from search.objectives.curves import Curve, mean_curve, settle
 from search.objectives.prepared import PreparedSet, prepare, prepare_away
 from search.objectives.problem import Problem, limit_sample_sizes, rung_sizes
-from search.objectives.scores import Score
+from search.objectives.scores import CAREFUL_WORK, WORK, Score
 from search.objectives.subsets import Subsets, subset_curve, subset_limits, subset_marks
 from search.settings import Settings
 from search.workers.pool import Pool
@@ -49,18 +49,22 @@ class Measurer:
 
     def tuning_curve(self, parameters: Parameters) -> Curve:
         """The mean score over the tuning subsets, at every EPS: g."""
-        return self._mean_curve(parameters, self.sizes, self.settings.subsets)
+        subsets = Subsets(self.sizes, self.settings.seed, Draw.TUNING)
+        return self._mean_curve(parameters, subsets, self.settings.subsets)
 
     def eps_for_other_sizes(self, parameters: Parameters) -> dict[int, float]:
-        counts, found = [len(each) for each in self.data.tuning], {}
+        wholes, found = [len(each) for each in self.data.tuning], {}
         labelled_share = min(each["labelled"] / each["images"] for each in self.data.descriptions)
+        # On small subsets, plain work stays nearly level far past the best EPS.
+        score = CAREFUL_WORK if self.score.name == WORK.name else None
         for size in OTHER_SIZES:
-            is_new = size < max(counts) and not 1 / 1.5 < size / max(self.sizes) < 1.5
+            is_new = size < max(wholes) and not 1 / 1.5 < size / max(self.sizes) < 1.5
             if is_new and size * labelled_share >= FEWEST_LABELS:
                 least, most = (total // size for total in GLYPHS_PER_OTHER_SIZE)
-                subsets = max(least, min(self.settings.subsets, most), 3)
-                curve = self._mean_curve(parameters, [min(size, n) for n in counts], subsets)
-                found[size] = curve.optimum().eps
+                count = max(least, min(self.settings.subsets, most), 3)
+                sizes = [min(size, each) for each in wholes]
+                subsets = Subsets(sizes, self.settings.seed, Draw.TUNING, score)
+                found[size] = self._mean_curve(parameters, subsets, count).optimum().eps
         return found
 
     def scores(self, params: Params, parameters: Parameters) -> dict[str, Any]:
@@ -95,8 +99,8 @@ class Measurer:
             "ari_by_set": marks[..., 1].mean(axis=0).tolist(),
         }
 
-    def _mean_curve(self, parameters: Parameters, sizes: Sequence[int], count: int) -> Curve:
-        subsets, shared = Subsets(sizes, self.settings.seed, Draw.TUNING), self.shared
+    def _mean_curve(self, parameters: Parameters, subsets: Subsets, count: int) -> Curve:
+        shared = self.shared
 
         def up_to(limit: float) -> Curve:
             calls = ((subset_curve, shared, subsets, n, parameters, limit) for n in range(count))

@@ -7,9 +7,10 @@ import numpy as np
 
 from clustering.errors import InputError
 from clustering.methods import import_named
-from clustering.scores import UNLABELLED, score, work
+from clustering.scores import UNLABELLED, misplaced, score, work
 
 TITLES = {"ari": "ARI", "work": "work saved", "cer": "CER"}
+SURCHARGE = 0.25  # the steps that careful work adds for each misplaced glyph
 
 
 class Score(NamedTuple):
@@ -35,7 +36,14 @@ def _work_saved(classes: np.ndarray, clusters: np.ndarray) -> float:
     return 1 - work(classes, clusters) / max(len(classes), 1)
 
 
+def _careful_work_saved(classes: np.ndarray, clusters: np.ndarray) -> float:
+    """Joining two different single letters saves as much work as it makes. Here it is a loss."""
+    surcharge = SURCHARGE * misplaced(classes, clusters) / max(len(classes), 1)
+    return _work_saved(classes, clusters) - surcharge
+
+
 ARI, WORK = Score("ari", _ari), Score("work", _work_saved)
+CAREFUL_WORK = Score("careful work", _careful_work_saved)
 
 
 def load_score(name: str) -> Score:

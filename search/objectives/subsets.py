@@ -21,11 +21,12 @@ class Subsets(NamedTuple):
     sizes: Sequence[int]  # one for each set
     seed: int
     draw: Draw
+    score: Score | None = None  # in place of the problem's
 
     def of(self, problem: Problem, number: int) -> Problem:
         pairs = zip(problem.sets, self.sizes, strict=True)
         sets = [whole.subset(size, self.seed, self.draw, number) for whole, size in pairs]
-        return replace(problem, sets=sets)
+        return replace(problem, sets=sets, score=self.score or problem.score)
 
 
 class Marks(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from clustering.scores import UNLABELLED, pairs_within, rand_indices
 from clustering.tree import TIE, MergeTree
 from search.objectives.curves import Curve, last_of_ties, round_up_to_grid
-from search.objectives.scores import ARI, WORK, Score
+from search.objectives.scores import ARI, CAREFUL_WORK, SURCHARGE, WORK, Score
 
 
 class _Counts(NamedTuple):
@@ -22,7 +22,7 @@ class _Counts(NamedTuple):
 
 def is_walked(score: Score) -> bool:
     """Whether the score is exact at every EPS. Any other is computed on a grid of them."""
-    return score.name in (ARI.name, WORK.name)
+    return score.name in (ARI.name, WORK.name, CAREFUL_WORK.name)
 
 
 def curve_of(
@@ -67,8 +67,8 @@ def _walk(
         ceilings = rand_indices(labelled, counts.joined - counts.agreed + alike, alike)[0]
     else:
         count = max(len(labelled), 1)
-        values = (counts.merged - counts.misplaced) / count
-        ceilings = (count - 1 - counts.misplaced) / count
+        moving = counts.misplaced * (1 + SURCHARGE if score.name == CAREFUL_WORK.name else 1)
+        values, ceilings = (counts.merged - moving) / count, (count - 1 - moving) / count
     clusters = (tree.size - steps).astype(float)
     return Curve(heights[steps], values, 0 * values, clusters, limit, float(ceilings[-1])), ceilings
 

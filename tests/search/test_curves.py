@@ -15,7 +15,7 @@ from search.data.datasets import LabelledSet
 from search.data.demo import render
 from search.objectives.curves import mean_curve, settle
 from search.objectives.problem import Problem
-from search.objectives.scores import WORK, Score
+from search.objectives.scores import CAREFUL_WORK, WORK, Score
 from search.objectives.walks import curve_of
 
 seeds = st.integers(0, 2**32 - 1)
@@ -102,6 +102,23 @@ def test_work_is_exact_at_every_height_and_its_limit_is_safe(seed):
     limits = [*np.arange(0, 10, 0.7), math.inf]
     settled = settle(lambda limit: curve_of(tree, classes, limit, WORK), limits)
     assert settled.values.max() == curve.values.max()
+
+
+@given(seeds)
+def test_careful_work_is_exact_at_every_height(seed):
+    matrix, classes = random_case(seed)
+    tree = MergeTree.from_linkage(matrix)
+    curve = curve_of(tree, classes, score=CAREFUL_WORK)
+    for eps in {0, *matrix[:, 2]}:
+        expected = CAREFUL_WORK(classes, tree.cut(eps))
+        assert curve.values[curve.step_at(eps)] == pytest.approx(expected)
+
+
+def test_careful_work_keeps_different_single_letters_apart():
+    tree = MergeTree(4, np.array([0, 2]), np.array([1, 3]), np.array([1.0, 5.0]))
+    classes = np.array([0, 0, 1, 2])
+    assert curve_of(tree, classes, score=WORK).optimum().eps_below > 5
+    assert curve_of(tree, classes, score=CAREFUL_WORK).optimum().eps_below == 5
 
 
 @given(st.lists(seeds, min_size=1, max_size=3))
