@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of Python processes, which should not each compile their imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install lock
 
 demo: install
 	$(BIN)/glyphtune demo
 
+# Two workers take a file at a time, in the order that tests/conftest.py gives.
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ import tempfile
 import time
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
+from itertools import cycle, islice
 from pathlib import Path
 
 import psutil
@@ -19,11 +20,25 @@ import psycopg
 import pytest
 
 BIN = Path(sys.executable).parent
+SECOND = "127.0.0.3"  # the address of the node that joins `head`
+
+
+def own_ports():
+    """Below those that the system hands out, and apart from those of the other pytest workers."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    ports = range(20_000 + worker, 32_000, workers)
+    return islice(cycle(ports), secrets.randbelow(len(ports)), None)
+
+
+PORTS = own_ports()
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """It stays free until its server has started, which can take seconds."""
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(condition, seconds=90):
@@ -241,3 +256,19 @@ def cluster():
     with Cluster() as running:
         running.start_head(cpus=2)
         yield running
+
+
+@pytest.fixture(scope="module")
+def head(isolated):
+    """One node with one CPU, which takes jobs and which other nodes can join."""
+    with Cluster("127.0.0.2") as cluster:
+        cluster.start_head(cpus=1, jobs=True)
+        yield cluster
+
+
+@pytest.fixture
+def second_node(head):
+    """Call it to add the node."""
+    yield lambda cpus=1: head.add_node(SECOND, cpus=cpus)
+    head.kill_node(SECOND)
+    wait_for(lambda: head.live_nodes() == 1)

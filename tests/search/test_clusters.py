@@ -7,31 +7,14 @@ import sys
 import pytest
 
 from driving import ROOT, Driver, assert_budget_met, finish, studies
-from servers import Cluster, wait_for
+from servers import SECOND, wait_for
 from using_results import assert_result_works
-
-SECOND = "127.0.0.3"
-
-
-@pytest.fixture(scope="module")
-def head(isolated):
-    with Cluster("127.0.0.2") as cluster:
-        cluster.start_head(cpus=1, jobs=True)
-        yield cluster
 
 
 @pytest.fixture
 def driver(tmp_path, head):
     with Driver(tmp_path, head) as driver:
         yield driver
-
-
-@pytest.fixture
-def second_node(head):
-    """Call it to add the node."""
-    yield lambda cpus=1: head.add_node(SECOND, cpus=cpus)
-    head.kill_node(SECOND)
-    wait_for(lambda: head.live_nodes() == 1)
 
 
 def test_a_node_joins_and_is_lost(driver, head, second_node, postgres):

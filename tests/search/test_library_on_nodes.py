@@ -1,29 +1,18 @@
 """glyphtune apply on two nodes, and through the two ways to submit it."""
 
-import pytest
 from filelock import FileLock
-from typed_books import assert_read, print_book, states
 
 from applying import assert_read, states
 from driving import ROOT, Driver, finish
 from search.data.demo_book import write_book
 from search.library.shelf import LOCK, assign_folders
-from servers import Cluster, processes_with, wait_for
-
-SECOND = "127.0.0.3"
+from servers import SECOND, processes_with, wait_for
 
 
-@pytest.fixture(scope="module")
-def head(isolated):
-    with Cluster("127.0.0.2") as cluster:
-        cluster.start_head(cpus=1, jobs=True)
-        yield cluster
-
-
-def test_a_node_is_killed_while_it_has_a_book(head, tmp_path):
+def test_a_node_is_killed_while_it_has_a_book(head, second_node, tmp_path):
     books, out = [tmp_path / name for name in ("one", "two")], tmp_path / "out"
     texts = [write_book(book, pages=2, typed=1, seed=10 * seed) for seed, book in enumerate(books)]
-    head.add_node(SECOND, cpus=1)
+    second_node()
 
     def second_has_a_book():
         workers = processes_with("TEST_NODE", f"{head.port} {SECOND}")
