@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from clustering.books.decided import Decided
 from clustering.books.folder import BookFolder, BookIndex
 from clustering.books.scanning import Scanned, prepare_to_fork, scan_page
 from clustering.books.teaching import Named, Taught, as_typed, teach
@@ -51,6 +52,7 @@ def cut_book(
     *,
     only: Pages | None = None,
     earlier: Named | None = None,
+    decided: Decided | None = None,
     carries_cut_glyphs: bool = True,
     skip_unreadable: bool = False,
 ) -> CutBook:
@@ -84,7 +86,7 @@ def cut_book(
                 return boxed.get(n) or _Glyphs(
                     Glyphs.pack([]), Names.blank(0), np.empty(0, RUN), {}
                 )
-            return _cut(folder.page(n), scans[n], taught)
+            return _cut(folder.page(n), scans[n], taught, decided)
 
         glyphs, parts = _joined(path, work.each(glyphs_of, numbers, "Finding glyphs"))
     if not len(glyphs):
@@ -103,7 +105,7 @@ def _given(boxed: Boxed, root: Path) -> _Glyphs:
     return _Glyphs(boxed.glyphs, names, np.zeros(len(names), RUN), {})
 
 
-def _cut(page: CutPage, scan: Scan, taught: Taught) -> _Glyphs:
+def _cut(page: CutPage, scan: Scan, taught: Taught, decided: Decided | None) -> _Glyphs:
     reader, aligner = taught
     settled, texts, typed = NOTHING, list(reader.names), {}
     if aligner and page.text:
@@ -113,6 +115,8 @@ def _cut(page: CutPage, scan: Scan, taught: Taught) -> _Glyphs:
     # A letter that the reader has never met stands in its place as an unknown one.
     as_known = settled.copy()
     as_known["symbol"][settled["symbol"] >= len(reader.names)] = -1
+    if decided:
+        as_known = np.append(as_known, decided.on_page(page, scan, settled))
     read = reader.read(page.pieces, as_known)
     is_typed = np.isin(read["first"], settled["first"])
     read[is_typed] = settled

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from clustering.books.cutting import cut_book
+from clustering.books.decided import Decided
 from clustering.books.folder import BookFolder
 from clustering.books.work import Work
 from clustering.methods.params import Params
@@ -39,6 +40,7 @@ def sort_pages(
             settings,
             work,
             earlier=(examples.glyphs, examples.names) if examples else None,
+            decided=Decided.read(labels) if labels else None,
             carries_cut_glyphs=not earlier or examples is not None,
             skip_unreadable=skip_unreadable,
         )

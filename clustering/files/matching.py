@@ -72,6 +72,11 @@ def assign_rows(
     return Assignment({image: _agreed(path, claims[image]) for image in claims}, foreign, changed)
 
 
+def bare_name(file: str) -> str:
+    """A glyph's name without its folders and the number of its box."""
+    return _loose(_plain(file).rpartition("/")[2])
+
+
 def _agreed(path: Path, claims: list[tuple[float, Row]]) -> Row:
     if len(claims) == 1:
         return claims[0][1]

@@ -17,14 +17,18 @@ def stamps_of(glyphs: Glyphs) -> np.ndarray:
 
     A box stays the same when its page is cut again with slightly other greys.
     """
-    mixed = np.zeros(len(glyphs), np.uint64)
-    for side in glyphs.places["box"].T:
-        mixed = (mixed + side.astype(np.uint64)) * MIXER
-        mixed ^= mixed >> 29
-    stamps = (mixed >> 32).astype(np.uint32)
+    stamps = box_stamps(glyphs.places["box"])
     alone = np.flatnonzero(glyphs.places["page"] == NOWHERE)
     stamps[alone] = picture_stamps(glyphs, alone)
     return stamps
+
+
+def box_stamps(boxes: np.ndarray) -> np.ndarray:
+    mixed = np.zeros(len(boxes), np.uint64)
+    for side in boxes.T:
+        mixed = (mixed + side.astype(np.uint64)) * MIXER
+        mixed ^= mixed >> 29
+    return (mixed >> 32).astype(np.uint32)
 
 
 def picture_stamps(glyphs: Glyphs, chosen: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The names that come with an input: in its box files, or in a labels file."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,6 +98,12 @@ def read_names(
         mark_dropped(names, row_of < 0)
         notes.append(f"{path.name}: {len(files) - len(own.rows)} glyphs without a row are dropped")
     return Given(names, notes, is_checked)
+
+
+def decided_rows(path: Path) -> list[Row]:
+    """The rows of a download that hold a person's decision about one glyph each."""
+    rows = [row for row in read_rows(path) if row.check is not None and not row.is_set]
+    return list(compress(rows, _names_in(rows, Origin.GLYPH).origins >= Origin.CLUSTER))
 
 
 def mark_dropped(names: Names, chosen: np.ndarray) -> None:

@@ -18,6 +18,7 @@ from rapidfuzz.distance import Levenshtein
 
 import clustering
 from clustering.commands import glyphtext as command
+from clustering.files.stamps import positions, stamps_in
 from clustering.results.reading import read_run
 from search.data.demo_book import page_text, render_page, write_book
 
@@ -158,6 +159,22 @@ def test_what_a_person_decided_is_never_overruled(typed, book):
         glyphtext(typed[0] / "run", "--labels", "decided.csv")
         found = Path("glyphtext-out/page-4.txt").read_text()
         assert found.replace(" ", "").startswith(start + plain.replace(" ", "")[2:9])
+
+
+def test_a_rerun_keeps_the_decided_glyphs_of_a_download_whole(typed, book):
+    """Without its typed pages, the book is cut in other places."""
+    run = read_run(typed[0] / "run")
+    for file in book.glob("*.txt"):
+        file.unlink()
+    with open("download.csv", "w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerow(("Filename", "Cluster", "Source", "Check"))
+        for number, name in enumerate(run.glyphs.names):
+            check = f"g{stamps_in(run.keys[number]):08x}"
+            csv.writer(file).writerow((name, f"n{number % 7}", "glyph", check))
+    assert not np.isin(run.keys, clustering.glyphsort(book, "free").run.keys).all()
+    again = clustering.glyphsort(book, "run", labels="download.csv").run
+    places = positions(run.keys, again.keys)
+    assert again.names.take(places).labels() == [f"n{number % 7}" for number in range(len(places))]
 
 
 def test_like_carries_the_names_to_the_next_volumes(typed, book):
