@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clustering.errors import InputError
-from clustering.files.known import known_text
+from clustering.files.known import LAYOUT_FOLDERS, known_text
 from clustering.files.outputs import read_record
 from clustering.files.scans import Scan
 from clustering.pages.page import CutPage, tidy
@@ -12,9 +12,11 @@ from clustering.results.run import Run
 
 
 def check_out(run: Run, out: Path) -> None:
-    """Refuse the folder of the scans. If they have moved, it is known by their names."""
+    """Refuse a folder whose files describe the scans. Moved scans are known by their names."""
     files, written = {scan.file(run.root) for scan in run.scans}, read_record(out)
-    if out.resolve() in {file.parent.resolve() for file in files} or any(
+    folders = {file.parent for file in files}
+    read_from = {(folder / name).resolve() for folder in folders for name in ("", *LAYOUT_FOLDERS)}
+    if out.resolve() in read_from or any(
         file.name not in written and not file.exists() and (out / file.name).exists()
         for file in files
     ):

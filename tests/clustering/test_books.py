@@ -302,7 +302,8 @@ def test_as_overrides_what_the_content_says(book, glyphsort):
 def test_bad_calls_get_a_message_and_lose_nothing(typed, book):
     read(book)
     glyphtext("book", fails="not the output folder")
-    glyphtext("run", "--out", "book", fails="taken for typed text")
+    for out in ("book", "book/page"):
+        glyphtext("run", "--format", "page", "--out", out, fails="taken for typed text")
     Path("glyphtext-out/page-3.txt").write_text("proofread")
     assert "Kept your edited page-3.txt" in glyphtext("run")
     Path("params.json").write_text('{"method": "average", "reading": {"haste": 1}}')
