@@ -36,6 +36,7 @@ class Search:
     database: Database
     pool: Pool
     title: str  # of the score
+    out: Path  # absolute, since the current folder may not last
 
     @cached_property
     def files(self) -> FileStore:

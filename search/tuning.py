@@ -59,16 +59,17 @@ def storage_of(settings: Settings) -> URL:
 
 @contextmanager
 def searching(settings: Settings, url: URL, pool: Pool) -> Iterator[Search]:
-    # A folder that cannot be made should stop the run now.
-    Path(settings.out).resolve().mkdir(parents=True, exist_ok=True)
+    # Ray unpacks a job's current folder anew when a second node on its machine gets a task.
+    out = Path(settings.out).resolve()
+    out.mkdir(parents=True, exist_ok=True)  # a folder that cannot be made should stop the run now
     with Database(url, create=True) as database:
         pool.check(one_machine=bool(sqlite_file(url)))
-        yield Search(settings, database, pool, title_of(settings.score))
+        yield Search(settings, database, pool, title_of(settings.score), out)
 
 
 def conclude(search: Search, methods: list[str]) -> Params:
     """Write the results, and return the winner's parameters."""
-    settings, out = search.settings, Path(search.settings.out).resolve()
+    settings, out = search.settings, search.out
     with search.database.exclusive():  # several drivers may share one folder
         best = export(search.database, settings.study, out, methods)
     if belongs_to_a_job(out):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clustering.errors import InputError
-from search.library.book import Outcome, Recipe, process_book
+from search.library.book import BookResult, Recipe, process_book
 from search.library.options import Options
 from search.library.shelf import assign_folders
 from search.reports.console import say, show_table
@@ -32,7 +32,7 @@ def apply_to_books(options: Options, pool: Pool) -> None:
         raise InputError(f"{options.out}: is the book itself; give another --out")
     recipe, folders = Recipe.of(options), assign_folders(list(filter(Path.exists, books)), out)
     names = {book: folders.get(book, book).name for book in books}
-    outcomes: dict[Path, Outcome | str] = {
+    outcomes: dict[Path, BookResult | str] = {
         book: f"{book}: no such file or folder" for book in books if book not in folders
     }
     with closing(_processed(folders, recipe, pool)) as ended:
@@ -55,7 +55,7 @@ def apply_to_books(options: Options, pool: Pool) -> None:
 
 def _processed(
     folders: Mapping[Path, Path], recipe: Recipe, pool: Pool
-) -> Generator[tuple[Path, Outcome | str], None, None]:
+) -> Generator[tuple[Path, BookResult | str], None, None]:
     """Each book as it ends, with its outcome or the cause of its failure."""
     waiting, crashes = deque(folders), Counter[Path]()
     running: dict[Any, Path] = {}
@@ -81,7 +81,7 @@ def _processed(
         pool.stop(running)
 
 
-def _cells(outcome: Outcome | str) -> list[str]:
+def _cells(outcome: BookResult | str) -> list[str]:
     if isinstance(outcome, str):
         return ["failed"]
     text, pages = outcome.text, outcome.text.doubtful

@@ -48,12 +48,12 @@ class Recipe(NamedTuple):
         return cls(params, like, labels, options.skip_unreadable, options.formats, identity)
 
 
-class Outcome(NamedTuple):
+class BookResult(NamedTuple):
     text: Text
     log: list[str]  # empty if nothing was left to do
 
 
-def process_book(source: Path, folder: Path, recipe: Recipe) -> Outcome:
+def process_book(source: Path, folder: Path, recipe: Recipe) -> BookResult:
     if not (folder / RECORD).is_file():
         raise InputError(
             f"the worker on {node_name()} cannot see {folder}; share it with all nodes"
@@ -68,7 +68,7 @@ def process_book(source: Path, folder: Path, recipe: Recipe) -> Outcome:
         raise InputError(f"on {node_name()}: {error}") from None
 
 
-def _bring_up_to_date(source: Path, folder: Path, recipe: Recipe) -> Outcome:
+def _bring_up_to_date(source: Path, folder: Path, recipe: Recipe) -> BookResult:
     record, run = read_record(folder), folder / RUN
     logged, labels = len(record.log), _corrections(folder)
     if run == recipe.like:  # it stays as it is, since the other books are reading it
@@ -88,7 +88,7 @@ def _bring_up_to_date(source: Path, folder: Path, recipe: Recipe) -> Outcome:
         record.log += map(printable, [*report.summary, f"Wrote {folder / format}"])
         record.save(folder)
     text = max((record.texts[format] for format in recipe.formats), key=lambda each: each.pages)
-    return Outcome(text, list(dict.fromkeys(record.log[logged:])))
+    return BookResult(text, list(dict.fromkeys(record.log[logged:])))
 
 
 def _sort(source: Path, folder: Path, recipe: Recipe, record: Record) -> None:

@@ -14,7 +14,7 @@ from clustering import glyphsort, glyphtext
 from clustering.methods.params import choose_params
 from driving import finish
 from search.data.demo_book import write_book
-from search.library.book import Outcome
+from search.library.book import BookResult
 from search.library.fingerprints import of_book
 from search.library.shelf import Text, assign_folders
 from servers import wait_for
@@ -114,7 +114,7 @@ def test_a_book_that_ends_its_worker_again_and_again_fails_alone(insider, monkey
     def process(source, folder, recipe):
         if source.name == "fatal":
             os._exit(1)
-        return Outcome(Text("", 1, 1.0, []), ["read"])
+        return BookResult(Text("", 1, 1.0, []), ["read"])
 
     monkeypatch.setattr("search.library.applying.process_book", process)
     monkeypatch.setattr("search.library.applying.REPEATS", 2)
