@@ -59,8 +59,13 @@ def match_by_text(readings: Mapping[int, str], text: str) -> dict[int, str]:
     return found
 
 
-def match_by_lengths(words: Mapping[int, np.ndarray], text: str) -> dict[int, str]:
-    """Before any letter is known: by the widths of each line's words, and in the order typed."""
+def match_by_lengths(
+    words: Mapping[int, np.ndarray], text: str, strict: bool = False
+) -> dict[int, str]:
+    """Before any letter is known: by the widths of each line's words, and in the order typed.
+
+    If `strict`, a passage counts only by how much better it fits a line than most others do.
+    """
     lengths = [len(word) for word in text.split()]
     if runs_leftward(text):
         words = {line: widths[::-1] for line, widths in words.items()}
@@ -81,7 +86,10 @@ def match_by_lengths(words: Mapping[int, np.ndarray], text: str) -> dict[int, st
             _mask(np.rint(line / pitch * factor).astype(int).tolist()) for line in words.values()
         ]
         errors = cdist(seen, masks, scorer=Levenshtein.distance, dtype=np.float32)
-        gains = 0.3 * np.array([len(mask) for mask in seen])[:, None] - errors
+        allowed = 0.3 * np.array([len(mask) for mask in seen])
+        if strict:
+            allowed = np.minimum(allowed, np.median(errors, axis=1))
+        gains = allowed[:, None] - errors
         total, pairs = _in_order(gains, options, len(lengths))
         if total > best:
             best, found = total, {list(words)[row]: options[k].text for row, k in pairs}

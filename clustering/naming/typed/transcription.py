@@ -64,7 +64,20 @@ def learn_aligner(
 ) -> tuple[Aligner | None, list[Aligned]]:
     """An aligner and each page as it aligns it, or None if no text fits its page."""
     candidates = [Candidates.of(page.pieces, page.pieces.runs(), settings) for page in pages]
-    aligned, pitch = _align_blindly(pages, candidates, settings)
+    aligner, aligned = _in_rounds(pages, candidates, settings, strict=False)
+    if aligner:
+        return aligner, aligned
+    # In text that is out of order, many poor matches can outweigh a few good ones.
+    return _in_rounds(pages, candidates, settings, strict=True)
+
+
+def _in_rounds(
+    pages: Sequence[TypedPage],
+    candidates: Sequence[Candidates],
+    settings: ReadingSettings,
+    strict: bool,
+) -> tuple[Aligner | None, list[Aligned]]:
+    aligned, pitch = _align_blindly(pages, candidates, settings, strict)
     aligner, axes = None, None
     for most_shapes, least_prints, match_lines in ROUNDS:
         if not any(each.names for each in aligned):
@@ -92,14 +105,17 @@ def with_symbols(aligned: Aligned, names: Sequence[str]) -> np.ndarray:
 
 
 def _align_blindly(
-    pages: Sequence[TypedPage], candidates: Sequence[Candidates], settings: ReadingSettings
+    pages: Sequence[TypedPage],
+    candidates: Sequence[Candidates],
+    settings: ReadingSettings,
+    strict: bool,
 ) -> tuple[list[Aligned], float]:
     """Also returns the usual width of a letter."""
     space = stack_spacing([page.pieces for page in pages], 0).threshold
     texts, pitches = [], []
     for page in pages:
         words = _word_widths(page.pieces, space)
-        texts.append(page.lines or match_by_lengths(words, page.text))
+        texts.append(page.lines or match_by_lengths(words, page.text, strict))
         pitches += [
             words[line].sum() / len(letters_of(text.replace(" ", "")))
             for line, text in texts[-1].items()
