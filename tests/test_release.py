@@ -8,6 +8,7 @@ import sys
 
 import pytest
 import yaml
+from numba.core.caching import UserWideCacheLocator
 
 from clustering.methods.params import SHIPPED, read_params
 from driving import ROOT
@@ -24,6 +25,16 @@ def run(*command, **options):
     return done.stdout
 
 
+def lend_kernels(site, cache):
+    """Save the wheel from compiling what the checkout has compiled. It still compiles dbscan."""
+    for file in ROOT.glob("clustering/**/__pycache__/*.nb[ic]"):
+        package = file.parents[1].relative_to(ROOT)
+        if package.name != "dbscan":
+            own = UserWideCacheLocator.get_suitable_cache_subpath(site / package / "__init__.py")
+            (cache / "numba" / own).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, cache / "numba" / own)
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The environment of a wheel that is installed where nothing more can be written."""
@@ -34,6 +45,7 @@ def installed(tmp_path_factory):
     run(sys.executable, "-m", "pip", *install, *folder.glob("*.whl"))
     for package in site.rglob("__init__.py"):
         package.with_name("__pycache__").touch()  # unlike a mode, a file in the way stops root too
+    lend_kernels(site, folder / "cache")
     env = os.environ | {
         "PYTHONPATH": str(site),
         "PATH": os.pathsep.join([str(site / "bin"), str(BIN), os.environ["PATH"]]),

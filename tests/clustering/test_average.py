@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
 
 from clustering.glyphs import Glyphs
 from clustering.methods.average import DEFAULT_EPS, METHOD, shape_vectors
+from clustering.methods.params import choose_params
 from clustering.scores import misplaced
 from clustering.shapes.polarity import in_one_polarity
 from scans import CHANGES, PAGES, changed, printed, real
@@ -117,6 +119,15 @@ def test_shape_vectors_put_each_glyph_beside_its_like():
     distances = np.linalg.norm(vectors[:, None] - vectors, axis=2)
     same = classes[:, None] == classes
     assert distances[same].max() < distances[~same].min()
+
+
+def test_the_clusters_do_not_depend_on_the_number_of_threads(monkeypatch):
+    monkeypatch.setattr("clustering.shapes.threads.FEW", 0)
+    found = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            found.append(choose_params().cluster(printed(TEXT)[0]))
+    assert np.array_equal(*found)
 
 
 def test_imports_nothing_slow():
