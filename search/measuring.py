@@ -12,7 +12,7 @@ from clustering.methods.params import Params, choose_params
 from search.candidates import Candidate
 from search.data.datasets import Data, Draw, LabelledSet
 from search.objectives.curves import Curve, mean_curve, settle
-from search.objectives.prepared import PreparedSet, prepare, prepare_away
+from search.objectives.prepared import PreparedSet, prepare, prepare_on_worker
 from search.objectives.problem import Problem, limit_sample_sizes, rung_sizes
 from search.objectives.scores import CAREFUL_WORK, WORK, Score
 from search.objectives.subsets import Subsets, subset_curve, subset_limits, subset_marks
@@ -115,7 +115,9 @@ class Measurer:
         """The sets are prepared on the workers, which may have the GPUs that it takes."""
         method = self.pool.share(self.method, *self.modules)
         if self.method.prepare:
-            done = self.pool.gather((prepare_away, method, each, sample_sizes) for each in sets)
+            done = self.pool.gather(
+                (prepare_on_worker, method, each, sample_sizes) for each in sets
+            )
             prepared = [PreparedSet(s, self.method, *d) for s, d in zip(sets, done, strict=True)]
         else:
             prepared = [prepare(self.method, each, sample_sizes) for each in sets]

@@ -56,10 +56,10 @@ def prepare(method: Method, data: LabelledSet, sample_sizes: Iterable[int] = ())
     return replace(whole, samples=samples)
 
 
-def prepare_away(
+def prepare_on_worker(
     method: Method, data: LabelledSet, sample_sizes: Iterable[int]
 ) -> tuple[Any, bool, Mapping[int, PreparedSet]]:
-    """The last fields of `prepare`'s result, so that a worker need not send the images back."""
+    """What `prepare` adds to the set and the method, which the driver already has."""
     whole = prepare(method, data, sample_sizes)
     return whole.prepared, whole.by_rows, whole.samples
 

@@ -12,7 +12,7 @@ from search.storage.results import value_of
 
 CHANCE_UNTUNED = 0.1  # labels are suspect only if the default's ARI is below this
 FEWEST_JUDGED = 20  # labels; with fewer, a low ARI may be bad luck
-PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout", "whole_set": "held-out pages"}
+PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout"}
 ROUNDING = 1e-9
 
 
@@ -54,9 +54,10 @@ def objection(params: Params) -> str | None:
 
 
 def _objection_to_reading(params: Params) -> str | None:
-    """Any change of the settings moves a count of n errors by about the root of n.
+    """Refuse a gain that luck could give.
 
-    The luckiest of some dozens of trials gains twice as much.
+    Any change of the settings moves a count of n errors by about the square root of n, and the
+    luckiest of some dozens of trials gains twice as much.
     """
     shipped = params.scores["untuned_default"]["whole_set"]
     gain = shipped["value"] - params.scores["whole_set"]["value"]
