@@ -9,7 +9,7 @@ JOINED, PARTED = 1.4, 1.0  # the distances at which a whole, or both halves, exp
 EXPLAINED = 0.25  # the share of its prints that commoner shapes must explain to strike a shape out
 MOSTLY = 0.6  # rarer shapes will do for this share, if it is narrow
 NARROW = 0.7 * X_HEIGHT
-BOUND, FEWEST_BOUND = 0.8, 4  # the share and the number of prints that bind two shapes together
+BOUND, FEWEST_BOUND = 0.93, 4  # the share and the number of prints that bind two shapes together
 
 
 def with_bound_shapes_joined(pieces: Pieces, cut: np.ndarray) -> np.ndarray:
