@@ -1,6 +1,7 @@
 """The parts of the reader, against plain ways of computing the same."""
 
 import itertools
+import json
 
 import numpy as np
 import pytest
@@ -18,12 +19,14 @@ from clustering.naming.reading.context import (
 )
 from clustering.naming.reading.decoding import cheapest_ways
 from clustering.naming.reading.direction import reordered
+from clustering.naming.reading.settings import ReadingSettings
 from clustering.naming.reading.sorts import Sorts
 from clustering.naming.typed.passages import match_by_text
 from clustering.pages.cutting import cut_pieces
 from clustering.pages.pieces import as_runs
 from clustering.pages.strips import HEIGHT, INK, Strip
 from clustering.shapes.on_line import Projection, describe
+from driving import ROOT
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -117,3 +120,14 @@ def test_lines_are_found_in_a_paragraph_despite_misreadings():
     readings = {0: "ouer the lazv dog and", 1: "zzzz xxxx", 2: "the qnick brown fox jurnps"}
     expected = {0: "over the lazy dog and", 2: "the quick brown fox jumps"}
     assert match_by_text(readings, text) == expected
+
+
+def test_a_page_number_is_paired_by_its_place():
+    text = "17\nthe quick brown fox\njumps over the dog\nEND"
+    readings = {0: "l?", 1: "the quick brown fox", 2: "jumps over the dog", 3: "???", 4: "???"}
+    assert match_by_text(readings, text) == {0: "17", 1: readings[1], 2: readings[2]}
+
+
+def test_the_shipped_settings_are_those_of_the_study():
+    tuned = json.loads((ROOT / "studies/reading/params.json").read_text())["reading"]
+    assert ReadingSettings()._asdict() == pytest.approx(tuned, rel=0.005)

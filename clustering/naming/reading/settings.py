@@ -1,4 +1,4 @@
-"""The constants of cutting and reading. studies/reading.toml tunes them.
+"""The constants of cutting and reading. The defaults are the result of studies/reading.toml.
 
 A cost is minus the logarithm of a chance. A distance of 1 is usual between a print and its sort.
 """
@@ -10,20 +10,20 @@ from clustering.errors import InputError
 
 
 class ReadingSettings(NamedTuple):
-    thickest_cut: float = 0.5  # in x-heights: no more ink than this is cut through
-    shallowest_dip: float = 0.08  # in x-heights: how far the ink must dip for a cut
-    caution: float = 0.3  # how little the measured variation of prints is trusted
-    shape_weight: float = 8.0  # of the likeness to a sort, for a letter of usual size
-    least_size: float = 0.3  # added to a glyph's size, so that a comma's shape counts too
-    strangeness: float = 2.4  # connected ink this far from every sort is unknown
-    cut_cost: float = 0.3  # for each pixel of ink that is cut through
-    join_cost: float = 0.5  # for each blank column inside a glyph
-    overlap_cost: float = 2.0  # for parting ink from ink over or under it
-    noise_cost: float = 16.0  # for passing over as much ink as a usual letter has
-    speck_cost: float = 1.5  # for passing over a piece, however small
-    context_weight: float = 0.6  # of the letters before
-    space_weight: float = 1.0  # of the width of a gap
-    glyph_bonus: float = 0.0  # taken off the cost of each glyph
+    thickest_cut: float = 0.449  # in x-heights: no more ink than this is cut through
+    shallowest_dip: float = 0.0439  # in x-heights: how far the ink must dip for a cut
+    caution: float = 0.0559  # how little the measured variation of prints is trusted
+    shape_weight: float = 7.96  # of the likeness to a sort, for a letter of usual size
+    least_size: float = 0.171  # added to a glyph's size, so that a comma's shape counts too
+    strangeness: float = 2.5  # connected ink this far from every sort is unknown
+    cut_cost: float = 0.116  # for each pixel of ink that is cut through
+    join_cost: float = 0.411  # for each blank column inside a glyph
+    overlap_cost: float = 1.83  # for parting ink from ink over or under it
+    noise_cost: float = 17.0  # for passing over as much ink as a usual letter has
+    speck_cost: float = 1.52  # for passing over a piece, however small
+    context_weight: float = 0.59  # of the letters before
+    space_weight: float = 0.727  # of the width of a gap
+    glyph_bonus: float = 0.426  # taken off the cost of each glyph
 
     @classmethod
     def of(cls, stored: Mapping[str, float]) -> "ReadingSettings":

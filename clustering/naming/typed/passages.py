@@ -1,5 +1,7 @@
 """Finding which words of a transcription stand on which line of the page."""
 
+from bisect import bisect
+from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +14,7 @@ from clustering.naming.reading.direction import runs_leftward
 
 LEAST_LIKENESS = 0.5
 WHOLE_LINE = 0.15  # the likeness that a passage gains by being one typed line
+LENGTH_SLACK = 0.3  # the share by which the lengths may differ where only the place matches
 LONGEST = 40  # words on a line
 
 
@@ -37,8 +40,11 @@ def passages(text: str, longest: int) -> list[Passage]:
     return found
 
 
-def match_by_text(readings: Mapping[int, str], text: str) -> dict[int, str]:
-    """The passage that each line's rough reading is like, best first, in whatever order."""
+def match_by_text(readings: Mapping[int, str], text: str, least_share: float = 0) -> dict[int, str]:
+    """The passage that each line's rough reading is like, best first, in whatever order.
+
+    None at all if they make up less than `least_share` of the text.
+    """
     options = passages(text, 2 * max(map(len, readings.values()), default=0))
     if not options:
         return {}
@@ -51,12 +57,38 @@ def match_by_text(readings: Mapping[int, str], text: str) -> dict[int, str]:
     order = np.argsort(-likeness[rows, columns], kind="stable")
     used, found = np.zeros(options[-1].end, bool), {}
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
-        first, end, passage, is_line = options[column]
+        first, end, _, is_line = options[column]
         # A word that is broken over two lines may have been typed whole.
         inner = used[first:end] if is_line or end - first < 3 else used[first + 1 : end - 1]
         if lines[row] not in found and not inner.any():
-            found[lines[row]], used[first:end] = passage, True
-    return found
+            found[lines[row]], used[first:end] = options[column], True
+    if sum(len(passage.text) for passage in found.values()) < least_share * len(text):
+        return {}
+    left_over = [each for each in options if each.is_line and not used[each.first : each.end].any()]
+    found |= _by_place(readings, found, left_over)
+    return {line: passage.text for line, passage in found.items()}
+
+
+def _by_place(
+    readings: Mapping[int, str], found: Mapping[int, Passage], left_over: list[Passage]
+) -> dict[int, Passage]:
+    """A page number or a heading cannot be read yet, but its neighbours show where it stands."""
+    anchors = sorted((passage.first, line) for line, passage in found.items())
+    fits = []
+    for passage in left_over if anchors else ():
+        at = bisect(anchors, (passage.first, 0))
+        above = anchors[at - 1][1] if at else -1
+        below = anchors[at][1] if at < len(anchors) else max(readings) + 1
+        length = len(passage.text.replace(" ", ""))
+        lines = [
+            line
+            for line in range(above + 1, below)
+            if line in readings.keys() - found.keys()
+            and abs(len(readings[line].replace(" ", "")) - length) <= LENGTH_SLACK * length
+        ]
+        fits += [(line, passage) for line in lines if len(lines) == 1]
+    claims = Counter(line for line, _ in fits)
+    return {line: passage for line, passage in fits if claims[line] == 1}
 
 
 def match_by_lengths(

@@ -53,9 +53,7 @@ class Aligner(NamedTuple):
             if Levenshtein.normalized_similarity(text, readings.get(line, "")) >= LEAST_LIKENESS
         }
         if sum(map(len, texts.values())) < LEAST_FIT * len(page.text):
-            texts = match_by_text(readings, page.text)
-        if sum(map(len, texts.values())) < LEAST_FIT * len(page.text):
-            texts = {}
+            texts = match_by_text(readings, page.text, LEAST_FIT)
         return align(pieces, candidates, distances, texts, self.letters, settings)
 
 
