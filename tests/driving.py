@@ -27,6 +27,8 @@ BUDGET = 12
 class Driver:
     """A folder with a small labelled set and the puppet method, and commands run in it."""
 
+    no_plots = False  # whether the puppet's searches in other processes leave them out
+
     def __init__(self, folder, cluster=None):
         self.folder, self.started = folder, []
         self.env = cluster.env if cluster else dict(os.environ)
@@ -47,7 +49,7 @@ class Driver:
         process = subprocess.Popen(
             [BIN / program, *map(str, arguments)],
             cwd=self.folder,
-            env=self.env,
+            env=self.env | {"PUPPET_NO_PLOTS": "1"} if self.no_plots else self.env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

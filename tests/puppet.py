@@ -1,14 +1,18 @@
 """A method that tests control through files in the folder that it was loaded in."""
 
 import os
+import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from clustering import MergeTree, Method, Range
 
 FOLDER = Path.cwd()
+if os.environ.get("PUPPET_NO_PLOTS"):  # they would take half of a driver's time
+    sys.modules["search.reports.plots"] = mock.Mock()
 
 
 def tree(glyphs, limit, x):

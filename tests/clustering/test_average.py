@@ -143,10 +143,15 @@ def test_subsets_of_sus(shared, size, repeats, least):
     assert np.mean([ari(glyphs.take(subset), classes[subset]) for subset in subsets]) >= least
 
 
+@pytest.fixture(scope="module")
+def plain_ari(shared):
+    return ari(*real(shared, "sus"))
+
+
 @pytest.mark.parametrize("change", CHANGES)
-def test_another_kind_of_scan_costs_little_on_sus(shared, change):
+def test_another_kind_of_scan_costs_little_on_sus(shared, plain_ari, change):
     glyphs, classes = real(shared, "sus")
-    assert ari(changed(glyphs, change), classes) > ari(glyphs, classes) - 0.01
+    assert ari(changed(glyphs, change), classes) > plain_ari - 0.01
 
 
 def test_fraktur_pages(shared):

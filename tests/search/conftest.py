@@ -32,4 +32,5 @@ def insider(tmp_path, joined):
 @pytest.fixture
 def no_plots(monkeypatch):
     """For tests that look at none: drawing them takes longer than a small search."""
+    monkeypatch.setattr(Driver, "no_plots", True)
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)

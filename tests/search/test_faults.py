@@ -13,7 +13,9 @@ from clustering import InputError
 from driving import BUDGET, Driver, assert_budget_met, finish, optuna_storage, studies
 from search.storage.database import FILES, Database, patiently
 from search.storage.urls import choose_url
-from servers import free_port, wait_for
+from servers import free_port, is_alive, wait_for
+
+pytestmark = pytest.mark.usefixtures("no_plots")
 
 
 def test_a_killed_worker_loses_no_trial(driver, storage):
@@ -27,7 +29,7 @@ def test_a_killed_worker_loses_no_trial(driver, storage):
     assert_budget_met(storage, begun)
 
 
-def test_a_killed_driver_resumes(insider, no_plots, monkeypatch, storage):
+def test_a_killed_driver_resumes(insider, monkeypatch, storage):
     insider.hold()
     run = insider.start(*insider.tuning("--storage", storage))
     begun = insider.calls(at_least=2)
@@ -40,7 +42,7 @@ def test_a_killed_driver_resumes(insider, no_plots, monkeypatch, storage):
     assert_budget_met(storage, begun)
 
 
-def test_ctrl_c_says_how_to_resume(insider, no_plots, storage):
+def test_ctrl_c_says_how_to_resume(insider, storage):
     insider.hold()
     run = insider.start(*insider.tuning("--storage", storage))
     begun = insider.calls(at_least=2)
@@ -97,7 +99,7 @@ def test_an_objective_that_always_fails_stops_the_run(insider, fault, error):
     assert error in status["last_error"]
 
 
-def test_failed_trials_do_not_count_towards_the_budget(insider, no_plots):
+def test_failed_trials_do_not_count_towards_the_budget(insider):
     (insider.folder / "picky").touch()
     insider.call(*insider.tuning("--workers", 1))
     first = json.loads(insider.call("status", "--json"))[0]
@@ -106,7 +108,7 @@ def test_failed_trials_do_not_count_towards_the_budget(insider, no_plots):
     assert "puppet.py" in first["last_traceback"]
 
 
-def test_a_trial_that_hangs_fails_after_its_timeout(insider, no_plots):
+def test_a_trial_that_hangs_fails_after_its_timeout(insider):
     (insider.folder / "slow").touch()
     insider.call(*insider.tuning("--trial-timeout", 2))
     first = insider.status()[0]
@@ -180,10 +182,3 @@ def test_no_ray_process_outlives_an_embedded_run(tmp_path, ending):
         run.send_signal(ending) if ending else driver.release()
         finish(run, succeeds=not ending)
         wait_for(lambda: not any(map(is_alive, children)), seconds=30)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

@@ -1,4 +1,4 @@
-"""glyphtune apply on one node. test_library_on_nodes.py has it on two, and as a job."""
+"""glyphtune apply on one node. test_clusters.py has it on two, and as a job."""
 
 import os
 import shutil
