@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from clustering.commands.collector import rare_collections
 from clustering.commands.errors import plain_errors
 from clustering.commands.glyphtext import FORMATS
 from search.stopping import resumable
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 PATH = click.Path(path_type=Path)
 
 
+@rare_collections()
 def main() -> None:
     hide_password()
     if isinstance(sys.stdout, io.TextIOWrapper):

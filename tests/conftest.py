@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,7 @@ os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 # Idle threads of BLAS spin, which makes small cases several times slower on a busy machine.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+gc.set_threshold(50_000)  # the imports alone would start hundreds of collections
 
 settings.register_profile(
     "quick",
