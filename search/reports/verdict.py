@@ -12,7 +12,7 @@ from search.storage.results import value_of
 
 CHANCE_UNTUNED = 0.1  # labels are suspect only if the default's ARI is below this
 FEWEST_JUDGED = 20  # labels; with fewer, a low ARI may be bad luck
-PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout"}
+PARTS = {"fresh_subsets": "fresh subsets", "holdout": "the holdout", "whole_set": "held-out pages"}
 ROUNDING = 1e-9
 
 
