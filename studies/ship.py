@@ -1,7 +1,7 @@
 """Make the result of default.toml the default: python studies/ship.py
 
 EPS stays at the height at which clusters are examined for hidden letters. The study would raise it,
-most for small sets, where joining two different letters saves as much work as it makes.
+since joining two different single letters saves as much work as it makes.
 """
 
 from pathlib import Path
