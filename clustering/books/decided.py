@@ -34,9 +34,7 @@ class Decided(NamedTuple):
         stamps = box_stamps(boxes)
         likely = np.flatnonzero(np.isin(stamps, self.stamps))
         names = glyph_names(scan, boxes[likely].tolist(), likely.tolist())
-        is_taken, chosen = np.zeros(len(page.pieces.table), bool), []
-        for first, end in typed[["first", "end"]].tolist():
-            is_taken[first:end] = True
+        is_taken, chosen = page.pieces.mask(typed), []
         for index, name in zip(likely.tolist(), names, strict=True):
             pieces = is_taken[runs["first"][index] : runs["end"][index]]
             if (bare_name(name), int(stamps[index])) in self.glyphs and not pieces.any():

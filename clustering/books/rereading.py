@@ -10,11 +10,11 @@ from clustering.books.teaching import teachers
 from clustering.books.work import spread
 from clustering.errors import InputError
 from clustering.glyphs import Glyphs
+from clustering.grouping import indices_by_number
 from clustering.naming.names import Mark, Names, Origin
 from clustering.naming.reading.candidates import NOISE, UNDECIDED, as_read
 from clustering.naming.reading.reader import Reader, learn_reader
 from clustering.naming.reading.settings import ReadingSettings
-from clustering.naming.reading.sorts import groups
 from clustering.naming.typed.held_out import (
     MOST_TESTED,
     HeldOut,
@@ -48,7 +48,7 @@ class Book:
 
     def __init__(self, run: Run, folder: BookFolder | None, settings: ReadingSettings) -> None:
         self.run, self.folder, self.settings = run, folder, settings
-        self.members = groups(run.glyphs.places["page"], len(run.scans))
+        self.members = indices_by_number(run.glyphs.places["page"], len(run.scans))
         self.index = folder.index() if folder else None
         self.runs = folder.runs(len(run.glyphs)) if folder else None
         self.reader = self._learn()
@@ -154,7 +154,9 @@ class Book:
         sizes = np.bincount(clusters)
         sureness = np.bincount(clusters, np.where(names.marks == Mark.NONE, names.confidences, 1))
         strange = np.flatnonzero((sureness <= STRANGE * sizes) & (sizes >= FEWEST_STRANGERS))
-        members = groups(np.where(names.origins >= Origin.LABEL, -1, clusters), len(sizes))
+        members = indices_by_number(
+            np.where(names.origins >= Origin.LABEL, -1, clusters), len(sizes)
+        )
         return [members[k][:: sizes[k] // MOST_STRANGERS + 1] for k in strange[:MOST_STRANGE_SORTS]]
 
 

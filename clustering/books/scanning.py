@@ -57,11 +57,11 @@ def scan_page(root: Path, scan: Scan, settings: ReadingSettings, file: Path) -> 
 
 
 def lines_and_text(pixels: np.ndarray, scan: Scan, known: Known) -> tuple[list[Strip], str]:
-    """A transcription counts for more than the text in a layout file, which may be a machine's."""
+    """The lines keep the text of a layout file only if there is no transcription."""
     strips = find_strips(pixels, scan.aspect, known.layout)
     if known.text:
-        return [strip._replace(text="") for strip in strips], tidy(known.text)
-    return strips, tidy("\n".join(line.text for line in known.layout.lines) if known.layout else "")
+        strips = [strip._replace(text="") for strip in strips]
+    return strips, tidy(known.typed)
 
 
 def cut_page(strips: list[Strip], text: str, settings: ReadingSettings) -> CutPage:

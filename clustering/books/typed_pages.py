@@ -45,10 +45,7 @@ class TypedLines(NamedTuple):
 
 def typed_text(known: Known) -> str:
     """Empty if the page's glyphs are given, since such a page is not cut."""
-    if known.layout and known.layout.glyphs:
-        return ""
-    lines = known.layout.lines if known.layout else []
-    return (known.text or "\n".join(line.text for line in lines)).strip()
+    return "" if known.layout and known.layout.glyphs else known.typed.strip()
 
 
 def read_knowns(

@@ -26,6 +26,12 @@ class Known(NamedTuple):
     layout_file: Path | None = None
     text_file: Path | None = None
 
+    @property
+    def typed(self) -> str:
+        """A transcription counts for more than a layout's text, which may be a machine's."""
+        lines = self.layout.lines if self.layout else []
+        return self.text or "\n".join(line.text for line in lines)
+
 
 def what_is_known(root: Path, scan: Scan) -> Known:
     """Raises InputError if such a file is damaged, or is for another size of image."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from clustering import grouping
 from clustering.glyphs import Glyphs
 from clustering.methods.average import DEFAULTS, METHOD, metric_of
 from clustering.methods.params import Params, choose_params
@@ -81,8 +82,8 @@ def _differences(
 
     The slash of an ø is lost in the noise of one glyph, but not in the mean of many.
     """
-    differences, order = np.zeros(len(asked)), np.argsort(groups, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+    differences = np.zeros(len(asked))
+    for group in grouping.groups(np.arange(len(asked)), groups):
         some = group[:: len(group) // COMPARED + 1]
         offsets = shapes.take(asked[some]).details() - models.take(twins[some]).details()
         peak = by_cell(offsets.mean(0, keepdims=True), models.frame.axes).max()

@@ -1,12 +1,12 @@
 """Finding lines, baselines and words from the boxes of glyphs alone."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from clustering.glyphs import NOWHERE, Glyphs
+from clustering.grouping import groups
 from clustering.tree import MergeTree
 
 # Lengths are in usual heights: the median height of the boxes on a page.
@@ -29,7 +29,7 @@ def on_lines(glyphs: Glyphs) -> Glyphs:
     """
     places = glyphs.places.copy()
     unknown = np.flatnonzero((places["page"] != NOWHERE) & np.isnan(places["baseline"]))
-    for members in _groups(unknown, places["page"][unknown]):
+    for members in groups(unknown, places["page"][unknown]):
         page = places[members]
         boxes = page["box"].astype(float)
         heights = (boxes[:, 3] - boxes[:, 1]).clip(1)
@@ -96,7 +96,7 @@ def _baselines(boxes: np.ndarray, lines: np.ndarray) -> np.ndarray:
     xs, baselines = (boxes[:, 0] + boxes[:, 2]) / 2, np.full(len(boxes), np.nan)
     is_letter = boxes[:, 3] - boxes[:, 1] >= MARK
     order = np.argsort(xs)
-    for line in _groups(order, lines[order]):
+    for line in groups(order, lines[order]):
         letters = line[is_letter[line]]
         if len(letters) >= FEWEST_LETTERS:
             baselines[line] = _baseline(xs[letters], boxes[letters, 3], xs[line])
@@ -118,10 +118,3 @@ def _baseline(xs: np.ndarray, bottoms: np.ndarray, wanted: np.ndarray) -> np.nda
     # Descenders only ever lie lower, so the baseline is above the median.
     levels = windows[:, int(0.4 * width)]
     return np.interp(wanted, xs[width // 2 :][: len(levels)], levels) + slope * wanted
-
-
-def _groups(members: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
-    """The members with each key, in their order."""
-    order = np.argsort(keys, kind="stable")
-    if len(order):
-        yield from np.split(members[order], np.flatnonzero(np.diff(keys[order])) + 1)

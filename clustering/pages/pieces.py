@@ -75,6 +75,12 @@ class Pieces(NamedTuple):
         firsts = np.flatnonzero((self.overlaps() < 0.5) & (self.table["severed"] == 0))
         return as_runs(firsts, np.append(firsts[1:], len(self.table))[: len(firsts)])
 
+    def mask(self, runs: np.ndarray) -> np.ndarray:
+        """Whether each piece is in one of the runs."""
+        size = len(self.table) + 1
+        begun, ended = (np.bincount(runs[edge], minlength=size) for edge in ("first", "end"))
+        return np.cumsum(begun - ended)[:-1] > 0
+
     def lines(self, runs: np.ndarray) -> np.ndarray:
         return self.table["line"][runs["first"]]
 

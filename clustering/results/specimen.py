@@ -16,6 +16,7 @@ from clustering.files.labels import AT_RISK
 from clustering.files.outputs import NOT_GLYPHS
 from clustering.files.scans import Scan
 from clustering.glyphs import NOWHERE, Glyphs
+from clustering.grouping import groups
 from clustering.shapes.polarity import in_one_polarity
 
 PAGE, TABLE, PICTURES = "specimen.html", "specimen.csv", "specimen-pictures"
@@ -89,7 +90,6 @@ def _sorts(glyphs: Glyphs, clusters: np.ndarray, names: Sequence[str | None]) ->
     keys = clusters.astype(np.int64) * len(codes) + np.fromiter(map(codes.get, names), np.int64)
     order = np.lexsort((glyphs.places["line"], glyphs.places["page"], keys))
     order = order[clusters[order] >= 0]
-    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []
 
     def rank(sort: Sort) -> tuple[object, ...]:
         name = sort.name or ""
@@ -97,7 +97,9 @@ def _sorts(glyphs: Glyphs, clusters: np.ndarray, names: Sequence[str | None]) ->
         kind = not name, not plain[:1].isalpha(), not plain[:1].isdigit()
         return *kind, plain, name, -len(sort.members)
 
-    return sorted((Sort(names[members[0]], members) for members in groups), key=rank)
+    return sorted(
+        (Sort(names[members[0]], members) for members in groups(order, keys[order])), key=rank
+    )
 
 
 def _place(glyphs: Glyphs, scans: Sequence[Scan], index: int) -> list[str]:

@@ -53,7 +53,7 @@ class Reader(NamedTuple):
         runs = pieces.runs()
         tried_end = np.zeros(len(pieces.table) + 1, int)
         tried_end[first_tries["first"]] = first_tries["end"]
-        is_inside = np.append(_mask(pieces, clear), False)
+        is_inside = np.append(pieces.mask(clear), False)
         is_inside[clear["first"]] = False
         runs = runs[
             (_covered(pieces, settled, runs) == 0)
@@ -65,8 +65,8 @@ class Reader(NamedTuple):
             & (tried_end[runs["first"]] != runs["end"])
         ]
         more_options, more_costs, _ = self._options(pieces, runs)
-        skips = np.where(_mask(pieces, settled), np.inf, noise_costs(pieces, self.settings))
-        skips[_mask(pieces, settled[settled["symbol"] == NOISE])] = 0
+        skips = np.where(pieces.mask(settled), np.inf, noise_costs(pieces, self.settings))
+        skips[pieces.mask(settled[settled["symbol"] == NOISE])] = 0
         return self._choose(
             pieces,
             np.concatenate([decided, options, more_options]),
@@ -128,16 +128,9 @@ class Reader(NamedTuple):
         return read
 
 
-def _mask(pieces: Pieces, runs: np.ndarray) -> np.ndarray:
-    """Whether each piece is in one of the runs."""
-    size = len(pieces.table) + 1
-    changes = np.bincount(runs["first"], minlength=size) - np.bincount(runs["end"], minlength=size)
-    return np.cumsum(changes)[:-1] > 0
-
-
 def _covered(pieces: Pieces, cover: np.ndarray, runs: np.ndarray) -> np.ndarray:
     """How many pieces of each of `runs` are in a run of `cover`."""
-    before = np.append(0, np.cumsum(_mask(pieces, cover)))
+    before = np.append(0, np.cumsum(pieces.mask(cover)))
     return before[runs["end"]] - before[runs["first"]]
 
 

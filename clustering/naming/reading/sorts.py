@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustering.grouping import indices_by_number
 from clustering.jit import kernel
 from clustering.shapes.on_line import Projection, whitening
 
@@ -52,7 +53,8 @@ def learn_sorts(
 ) -> Sorts:
     """From examples, as `points` along `axes`. A shape stands for at least `least_prints`."""
     examples = [
-        points[members[:: len(members) // MOST_EXAMPLES + 1]] for members in groups(symbols, count)
+        points[members[:: len(members) // MOST_EXAMPLES + 1]]
+        for members in indices_by_number(symbols, count)
     ]
     matrix = whitening(_residuals(examples, points), caution)
     parts = [
@@ -68,12 +70,6 @@ def learn_sorts(
         np.array([ALLOWANCE / len(prints) for _, prints in parts], np.float32),
         count,
     )
-
-
-def groups(symbols: np.ndarray, count: int) -> list[np.ndarray]:
-    """The indices that have each symbol from 0 to `count`."""
-    order = np.argsort(symbols, kind="stable")
-    return np.split(order, np.searchsorted(symbols[order], np.arange(count + 1)))[1:-1]
 
 
 def _residuals(examples: list[np.ndarray], points: np.ndarray) -> np.ndarray:

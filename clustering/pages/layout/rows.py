@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from clustering.grouping import groups
 from clustering.pages.layout.blots import GRID, Blots, Letters
 from clustering.pages.layout.gutters import WALL, painted
 
@@ -45,12 +46,6 @@ def _runs(
     bars[gutters == WALL] = 0
     bars[cells] = 1
     return groups(chosen, cv2.connectedComponents(bars, connectivity=4)[1][cells])
-
-
-def groups(items: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:
-    """The items of each key, in their order."""
-    order = np.argsort(keys, kind="stable")
-    return np.split(items[order], np.flatnonzero(np.diff(keys[order])) + 1) if len(keys) else []
 
 
 def _is_display(run: Letters, body: Letters) -> bool:
